@@ -1,0 +1,17 @@
+//! The built-in English model: data only, compiled in and read in place.
+
+/// Model files are read in place, so their bytes need the alignment that a mapped file has.
+#[repr(C, align(64))]
+struct Aligned<Bytes: ?Sized>(Bytes);
+
+/// Declares a part of the model: a whole model file in `model/`.
+#[allow(unused_macros)]
+macro_rules! part {
+    ($(#[$doc:meta])* $name:ident, $file:literal) => {
+        $(#[$doc])*
+        pub static $name: &[u8] = {
+            static BYTES: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!("../model/", $file)));
+            &BYTES.0
+        };
+    };
+}

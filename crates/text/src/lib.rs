@@ -1,0 +1,1 @@
+//! Input, prose, sentences and tokens, each with its place in the source.

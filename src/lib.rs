@@ -1,0 +1,71 @@
+//! The `sentval` command as a library: arguments, progress and output. The algorithms are in `crates/`.
+
+mod progress;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+
+use clap::{Parser, Subcommand};
+
+/// Tells whether a sentence is right, where it is wrong and how to fix it
+#[derive(Parser)]
+#[command(name = "sentval", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// How many cores to use; never changes a result [default: all]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// How a command ended; the value is its exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Fine = 0,
+    Findings = 1,
+    Failed = 2,
+}
+
+/// Runs a command line, whose first item is the program's name, and returns the exit status.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let status = match Arguments::try_parse_from(args) {
+        Ok(arguments) => execute(arguments),
+        Err(usage) => {
+            let _ = usage.print();
+            Ok(if usage.use_stderr() { Status::Failed } else { Status::Fine })
+        }
+    };
+    status.unwrap_or_else(|error| {
+        if is_closed_pipe(&error) {
+            return Status::Fine;
+        }
+        report(&error);
+        Status::Failed
+    }) as u8
+}
+
+fn execute(arguments: Arguments) -> anyhow::Result<Status> {
+    let threads = arguments.threads.map_or(0, NonZeroUsize::get);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    pool.install(|| match arguments.command {})
+}
+
+/// Prints an error with its causes.
+fn report(error: &anyhow::Error) {
+    let _ = writeln!(io::stderr(), "sentval: {error:#}");
+}
+
+/// Whether the reader of our output has gone, as `head` does once it has enough.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let kind = match cause.downcast_ref::<serde_json::Error>() {
+            Some(json) => json.io_error_kind(),
+            None => cause.downcast_ref::<io::Error>().map(io::Error::kind),
+        };
+        kind == Some(io::ErrorKind::BrokenPipe)
+    })
+}

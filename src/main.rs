@@ -1,0 +1,5 @@
+//! The `sentval` command.
+
+fn main() -> std::process::ExitCode {
+    sentval::run(std::env::args_os()).into()
+}

@@ -1,1 +1,36 @@
 //! Input, prose, sentences and tokens, each with its place in the source.
+//!
+//! ```
+//! use sentval_text::{Format, Passage};
+//!
+//! let passage = Passage::new("Dr. Okafor *doesn't* mind. Run `make`.", Format::Markdown);
+//! let [first, second] = &passage.sentences[..] else { panic!() };
+//! assert_eq!(first.words().collect::<Vec<_>>(), ["Dr.", "Okafor", "doesn't", "mind", "."]);
+//! assert_eq!(&passage.source[first.source_span(first.tokens[2].span())], "doesn't");
+//! assert_eq!(second.text, "Run `make`.");
+//! ```
+
+mod abbreviations;
+mod document;
+mod error;
+mod input;
+mod lines;
+mod markdown;
+mod normal;
+mod paragraph;
+mod plain;
+mod position;
+mod sentence;
+mod token;
+mod treebank;
+
+pub use document::{Document, Format, MAX_MARKDOWN_BYTES, Passage};
+pub use error::{Error, Problem};
+pub use input::Input;
+pub use lines::{Lines, MAX_LINE_BYTES, json_field};
+pub use normal::normalize;
+pub use paragraph::Role;
+pub use position::{Locator, Position};
+pub use sentence::{MAX_SENTENCE_TOKENS, Sentence, sentences};
+pub use token::{Token, TokenKind, tokenize};
+pub use treebank::treebank_tokens;

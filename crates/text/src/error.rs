@@ -1,0 +1,53 @@
+//! What can go wrong with an input.
+
+use std::{fmt, io};
+
+/// A problem with an input, and where it is.
+#[derive(Debug)]
+pub struct Error {
+    /// The input's name.
+    pub name: String,
+    /// The line, from 1, if the problem has one.
+    pub line: Option<u64>,
+    /// The cause.
+    pub problem: Problem,
+}
+
+/// The cause of an [`Error`].
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    /// It could not be opened, read or decompressed.
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    /// It holds NUL bytes.
+    #[error("this is a binary file, or UTF-16 without a byte-order mark; save it as UTF-8 text")]
+    Binary,
+    /// It is in some other encoding.
+    #[error("this is not UTF-8 text (byte 0x{0:02X}); save it as UTF-8")]
+    Encoding(u8),
+    /// A part of it is past a stated limit.
+    #[error("the {what} is larger than the limit of {} MiB", limit >> 20)]
+    TooLarge {
+        /// The part.
+        what: &'static str,
+        /// The limit in bytes.
+        limit: usize,
+    },
+    /// A line of JSON Lines does not parse.
+    #[error("not a JSON object: {0}")]
+    Json(#[from] serde_json::Error),
+    /// A JSON Lines record lacks the field that holds its text.
+    #[error("the record has no text field “{0}”")]
+    MissingField(String),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(out, "{}:{line}: {}", self.name, self.problem),
+            None => write!(out, "{}: {}", self.name, self.problem),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

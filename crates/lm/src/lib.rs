@@ -1,0 +1,56 @@
+//! N-gram language models: interpolated modified Kneser-Ney of any order, stored so that they are queried in place.
+//!
+//! A [`Trainer`] takes sentences and writes a model in one of two [`Layout`]s. A [`Model`] scores word ids: many
+//! sequences at once in a [`Batch`], which is quickest, or one word at a time from a [`State`]. All scores are log10.
+//!
+//! ```
+//! use sentval_lm::{Batch, Layout, Model, Options, State, Trainer};
+//! use sentval_store::{Store, Writer};
+//!
+//! // `prune: vec![0, 0, 1]` would drop the trigrams that occur once.
+//! let mut trainer = Trainer::new(Options { order: 3, ..Options::default() })?;
+//! for sentence in ["the cat sat", "the dog sat", "a dog ran"] {
+//!     trainer.add_sentence(sentence.split(' '))?;
+//! }
+//! let mut writer = Writer::in_memory();
+//! trainer.write(Layout::COMPACT, &mut writer, "words")?;
+//! let model = Model::from_store(&Store::from_bytes(writer.finish()?)?, "words")?;
+//!
+//! let id = |word| model.vocabulary().id(word);
+//! let mut batch = Batch::default();
+//! let sentence = batch.push_sentence(["the", "dog", "sat"].map(id));
+//! let window = batch.push(["dog", "sat"].map(id));
+//! model.score_batch_by_order(&mut batch);
+//!
+//! let orders: Vec<u8> = batch.scores(sentence).iter().map(|score| score.order).collect();
+//! assert_eq!(orders, [2, 3, 3, 3]); // The last is for `</s>`.
+//! let sat = batch.log10_by_order(window).last().unwrap();
+//! assert!(sat[1] > sat[0]); // "sat" is likelier after "dog" than alone.
+//!
+//! let mut state: State = model.begin();
+//! assert_eq!(model.advance(&mut state, id("the")), batch.scores(sentence)[0]);
+//! # Ok::<(), sentval_lm::Error>(())
+//! ```
+
+mod batch;
+mod error;
+mod external;
+mod layout;
+mod model;
+mod numbering;
+mod state;
+mod train;
+mod trie;
+mod vocabulary;
+
+pub use batch::{Batch, Score};
+pub use error::{Error, Result, SpillError};
+pub use external::Budget;
+pub use layout::{Bits, Layout};
+pub use model::{Model, PREFIX};
+pub use state::State;
+pub use train::{Discounts, Options, OrderReport, Report, Trainer};
+pub use vocabulary::{BEGIN, END, SYMBOLS, UNKNOWN, Vocabulary, WordId};
+
+/// The highest order.
+pub const MAX_ORDER: usize = 24;

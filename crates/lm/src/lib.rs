@@ -2,6 +2,8 @@
 //!
 //! A [`Trainer`] takes sentences and writes a model in one of two [`Layout`]s. A [`Model`] scores word ids: many
 //! sequences at once in a [`Batch`], which is quickest, or one word at a time from a [`State`]. All scores are log10.
+//! [`Model::open`] also reads ARPA and KenLM files, [`Model::score_text`] scores whole files, and a [`Predictor`] gives
+//! the likeliest next words. A [`Table`] is a model in a form that can be pruned, mixed and converted.
 //!
 //! ```
 //! use sentval_lm::{Batch, Layout, Model, Options, State, Trainer};
@@ -32,25 +34,47 @@
 //! # Ok::<(), sentval_lm::Error>(())
 //! ```
 
+mod arpa;
 mod batch;
 mod error;
 mod external;
+mod kenlm;
 mod layout;
+mod list;
 mod model;
 mod numbering;
+mod open;
+mod predict;
+pub mod rescore;
+mod score;
+#[cfg(feature = "sqlite")]
+mod sqlite;
 mod state;
+mod table;
+mod text;
 mod train;
 mod trie;
 mod vocabulary;
 
+pub use arpa::ArpaOptions;
 pub use batch::{Batch, Score};
 pub use error::{Error, Result, SpillError};
 pub use external::Budget;
 pub use layout::{Bits, Layout};
+pub use list::Ngram;
 pub use model::{Model, PREFIX};
+pub use predict::{Next, Prediction, Predictor};
+pub use score::{Markers, Scored, ScoredWord, Totals};
 pub use state::State;
-pub use train::{Discounts, Options, OrderReport, Report, Trainer};
+pub use table::{Table, fit_weights};
+pub use text::{Corpus, SentencePiece, Tokenizer, split_words};
+pub use train::{ArpaStyle, Discounts, Options, OrderReport, Report, Trainer};
 pub use vocabulary::{BEGIN, END, SYMBOLS, UNKNOWN, Vocabulary, WordId};
 
 /// The highest order.
 pub const MAX_ORDER: usize = 24;
+
+/// An integer that sorts as the float does.
+fn ordered(value: f32) -> u32 {
+    if value.is_sign_negative() { !value.to_bits() } else { value.to_bits() | 1 << 31 }
+}

@@ -4,18 +4,24 @@ use std::sync::Arc;
 
 use sentval_store::{Store, Writer};
 
-use crate::layout::Ngrams;
-use crate::{Result, Vocabulary};
+use crate::layout::{Ngrams, counts_section};
+use crate::{Error, Layout, Result, Tokenizer, Vocabulary, kenlm};
 
-/// The section prefix of a file that holds only an n-gram model.
+/// The section prefix of the n-gram model that a model file is opened as.
 pub const PREFIX: &str = "words";
 
 /// A back-off n-gram model, read in place. Threads may share it, and cloning is cheap.
 #[derive(Clone)]
 pub struct Model {
-    pub(crate) vocabulary: Vocabulary,
+    /// What errors call it.
+    pub(crate) name: String,
     pub(crate) ngrams: Arc<Ngrams>,
+    /// Where the counts are, to be read only if asked for.
+    pub(crate) counts: Option<(Store, String)>,
+    format: &'static str,
     sizes: Vec<u64>,
+    vocabulary: Vocabulary,
+    tokenizer: Tokenizer,
 }
 
 impl Model {
@@ -23,7 +29,21 @@ impl Model {
     /// file whose checksums must be verified.
     pub fn from_store(store: &Store, prefix: &str) -> Result<Self> {
         let (header, vocabulary, ngrams) = Ngrams::open(store, prefix)?;
-        Ok(Self { vocabulary, ngrams: Arc::new(ngrams), sizes: header.sizes })
+        Ok(Self {
+            name: store.name().into(),
+            ngrams: Arc::new(ngrams),
+            counts: store.contains(&counts_section(prefix, 1)).then(|| (store.clone(), prefix.into())),
+            format: if header.layout == Layout::Fast { "fast" } else { "compact" },
+            sizes: header.sizes,
+            vocabulary,
+            tokenizer: Tokenizer::open(store, prefix)?,
+        })
+    }
+
+    pub(crate) fn from_kenlm(binary: kenlm::Binary, name: &str) -> Self {
+        let kenlm::Binary { kind: format, sizes, vocabulary, ngrams } = binary;
+        let (name, ngrams) = (name.into(), Arc::new(ngrams));
+        Self { name, ngrams, counts: None, format, sizes, vocabulary, tokenizer: Tokenizer::Whitespace }
     }
 
     /// Opens what `write` adds to a model file in memory.
@@ -31,6 +51,15 @@ impl Model {
         let mut writer = Writer::in_memory();
         write(&mut writer, PREFIX)?;
         Self::from_store(&Store::from_bytes(writer.finish()?)?, PREFIX)
+    }
+
+    pub(crate) fn described_as(self, name: String, format: &'static str) -> Self {
+        Self { name, format, ..self }
+    }
+
+    /// The same model with another way to split text, for a file that does not record one.
+    pub fn with_tokenizer(self, tokenizer: Tokenizer) -> Self {
+        Self { tokenizer, ..self }
     }
 
     /// The length of the longest n-grams.
@@ -46,5 +75,24 @@ impl Model {
     /// The words and their ids.
     pub fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary
+    }
+
+    /// How text is split into those words.
+    pub fn tokenizer(&self) -> &Tokenizer {
+        &self.tokenizer
+    }
+
+    /// What kind of file it came from: `fast`, `compact`, `ARPA`, `KenLM probing`, `KenLM trie` and so on.
+    pub fn format(&self) -> &'static str {
+        self.format
+    }
+
+    /// Whether it knows how often each n-gram occurred, as a model trained into the fast layout does.
+    pub fn has_counts(&self) -> bool {
+        self.counts.is_some()
+    }
+
+    pub(crate) fn require_spellings(&self) -> Result<()> {
+        if self.vocabulary.has_spellings() { Ok(()) } else { Err(Error::NoWords { file: self.name.clone() }) }
     }
 }

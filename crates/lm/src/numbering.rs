@@ -11,12 +11,11 @@ use crate::{SYMBOLS, Vocabulary, WordId};
 #[derive(Clone, Copy)]
 pub(crate) enum Numbering {
     /// As they are numbered already.
-    #[expect(dead_code)]
     Unchanged,
     /// Commonest first, so that most ids are small.
     ByFrequency,
     /// By a hash, so that any set of ids is evenly spread.
-    ByHash(fn(&[u8]) -> u64),
+    ByHash,
 }
 
 /// The new id of each old one, and the words that are kept. Dropped words get the ids after those.
@@ -26,9 +25,6 @@ pub(crate) struct Renumbered {
 }
 
 impl Numbering {
-    /// The numbering that the fast layout needs.
-    pub const SCATTERED: Self = Self::ByHash(xxh3_64);
-
     /// Renumbers `count` words. `frequency` is any measure that grows with it, or `None` to drop the word.
     pub fn apply<'a>(
         self,
@@ -41,7 +37,7 @@ impl Numbering {
             (None, _) => (2, Reverse(0), id),
             (Some(_), Self::Unchanged) => (1, Reverse(0), id),
             (Some(frequency), Self::ByFrequency) => (1, Reverse(frequency), id),
-            (Some(_), Self::ByHash(hash)) => (1, Reverse(!hash(word(id))), id),
+            (Some(_), Self::ByHash) => (1, Reverse(!xxh3_64(word(id))), id),
         };
         let mut keys: Vec<(u8, _, _)> = (0..count as WordId).map(key).collect();
         keys.par_sort_unstable();

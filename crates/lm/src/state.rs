@@ -27,6 +27,10 @@ impl<const WORDS: usize> State<WORDS> {
         self.length as usize
     }
 
+    pub(crate) fn contexts(&self) -> &[u32] {
+        &self.contexts[..self.remembered()]
+    }
+
     #[inline(always)]
     fn advance(&mut self, lookup: &impl Lookup, order: usize, word: WordId) -> Score {
         let length = self.remembered().min(WORDS);

@@ -14,7 +14,6 @@ pub(crate) struct Trie {
     /// For each range of first words, a level for each order.
     pub parts: Vec<Vec<Level>>,
     /// Whether [`Entry::count`] is known.
-    #[expect(dead_code)]
     pub has_counts: bool,
     pub workspace: Arc<Workspace>,
 }

@@ -1,8 +1,12 @@
 //! Words and their dense ids.
 
+use std::ops::Range;
+
 use sentval_store::{Array, Bytes, Store, Writer};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::kenlm::{hashed_spelling, word_hash};
+use crate::layout::prefetch;
 use crate::{Error, Result};
 
 /// A word's number in a model's [`Vocabulary`].
@@ -19,11 +23,24 @@ pub const SYMBOLS: [&str; 3] = ["<unk>", "<s>", "</s>"];
 
 /// Leaves the top bit of an id free for flags, and a slot room for its tag.
 const MAX_WORDS: usize = 1 << 30;
+/// How many words are looked up together.
+const GROUP: usize = 64;
+/// Words up to this long are copied with one instruction.
+const SHORT_WORD_BYTES: usize = 16;
 
 /// A model's words, which are arbitrary bytes. Ids run from 0 and start with the [`SYMBOLS`]; in the compact layout
 /// of a trained model the rest follow from commonest to rarest.
 #[derive(Clone)]
-pub struct Vocabulary(Words<Bytes, Array<u32>>);
+pub struct Vocabulary {
+    words: Words<Bytes, Array<u32>>,
+    has_spellings: bool,
+}
+
+/// Words to look up many at a time.
+pub(crate) trait Dictionary: Sync {
+    /// Gives `visit` the number and id of each of `count` words, in order.
+    fn get_all<'a>(&self, count: usize, word: impl Fn(usize) -> &'a [u8], visit: impl FnMut(usize, Option<WordId>));
+}
 
 /// A vocabulary that grows, numbering words as they first appear.
 pub(crate) type Interner = Words<Vec<u8>, Vec<u32>>;
@@ -56,20 +73,71 @@ impl<Text: AsRef<[u8]>, Numbers: AsRef<[u32]>> Words<Text, Numbers> {
     /// The word's id, or else the free slot where it belongs and its tag.
     #[inline]
     fn probe(&self, word: &[u8]) -> Result<WordId, (usize, u32)> {
+        self.search(xxh3_64(word), |id| self.word(id) == word)
+    }
+
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        (((hash >> 32) * self.slots.as_ref().len() as u64) >> 32) as usize
+    }
+
+    #[inline(always)]
+    fn search(&self, hash: u64, is_wanted: impl Fn(WordId) -> bool) -> Result<WordId, (usize, u32)> {
         let slots = self.slots.as_ref();
         let id_mask = u32::MAX >> (slots.len() as u32).leading_zeros();
-        let hash = xxh3_64(word);
-        let tag = hash as u32 & !id_mask;
-        let mut at = (((hash >> 32) * slots.len() as u64) >> 32) as usize;
+        let (tag, mut at) = (hash as u32 & !id_mask, self.home(hash));
         loop {
             let slot = slots[at];
             if slot == 0 {
                 return Err((at, tag));
             }
-            if slot & !id_mask == tag && self.word((slot & id_mask) - 1) == word {
+            if slot & !id_mask == tag && is_wanted((slot & id_mask) - 1) {
                 return Ok((slot & id_mask) - 1);
             }
             at = if at + 1 == slots.len() { 0 } else { at + 1 };
+        }
+    }
+}
+
+impl<Text: AsRef<[u8]> + Sync, Numbers: AsRef<[u32]> + Sync> Dictionary for Words<Text, Numbers> {
+    /// A rare word misses the cache three times, so a group of words takes each of those steps together.
+    fn get_all<'a>(
+        &self,
+        count: usize,
+        word: impl Fn(usize) -> &'a [u8],
+        mut visit: impl FnMut(usize, Option<WordId>),
+    ) {
+        let (mut hashes, mut guesses) = ([0; GROUP], [None; GROUP]);
+        for group in (0..count).step_by(GROUP).map(|first| first..count.min(first + GROUP)) {
+            for (number, hash) in group.clone().zip(&mut hashes) {
+                *hash = xxh3_64(word(number));
+                prefetch(self.slots.as_ref(), self.home(*hash));
+            }
+            for (&hash, guess) in hashes[..group.len()].iter().zip(&mut guesses) {
+                *guess = self.search(hash, |_| true).ok();
+                prefetch(self.offsets.as_ref(), guess.unwrap_or(0) as usize);
+            }
+            for guess in &guesses[..group.len()] {
+                prefetch(self.text.as_ref(), self.offsets.as_ref()[guess.unwrap_or(0) as usize] as usize);
+            }
+            for (number, guess) in group.zip(guesses) {
+                let confirm = |id| if self.word(id) == word(number) { Some(id) } else { self.get(word(number)) };
+                visit(number, guess.and_then(confirm));
+            }
+        }
+    }
+}
+
+impl Dictionary for Vocabulary {
+    fn get_all<'a>(
+        &self,
+        count: usize,
+        word: impl Fn(usize) -> &'a [u8],
+        mut visit: impl FnMut(usize, Option<WordId>),
+    ) {
+        match self.has_spellings {
+            true => self.words.get_all(count, word, visit),
+            false => (0..count).for_each(|number| visit(number, self.get(word(number)))),
         }
     }
 }
@@ -120,7 +188,11 @@ impl Vocabulary {
             all.offsets.push(all.text.len() as u32);
         }
         all.index(all.len() + all.len() / 3 + 1);
-        Self(Words { text: all.text.into(), offsets: all.offsets.into(), slots: all.slots.into() })
+        Self::from_interner(all, true)
+    }
+
+    pub(crate) fn from_interner(Words { text, offsets, slots }: Interner, has_spellings: bool) -> Self {
+        Self { words: Words { text: text.into(), offsets: offsets.into(), slots: slots.into() }, has_spellings }
     }
 
     pub(crate) fn open(store: &Store, prefix: &str) -> Result<Self> {
@@ -131,26 +203,55 @@ impl Vocabulary {
         if !ends_with_text || offsets.len() <= SYMBOLS.len() || slots.len() < offsets.len() {
             return Err(store.corrupt(&name("offsets"), "does not fit its words").into());
         }
-        Ok(Self(Words { text, offsets, slots }))
+        Ok(Self { words: Words { text, offsets, slots }, has_spellings: true })
     }
 
     pub(crate) fn write(&self, writer: &mut Writer, prefix: &str) -> Result<()> {
         let name = |part| format!("{prefix}.vocabulary.{part}");
-        writer.add(&name("text"), &self.0.text)?;
-        writer.add(&name("offsets"), &self.0.offsets)?;
-        Ok(writer.add(&name("slots"), &self.0.slots)?)
+        writer.add(&name("text"), &self.words.text)?;
+        writer.add(&name("offsets"), &self.words.offsets)?;
+        Ok(writer.add(&name("slots"), &self.words.slots)?)
     }
 
     /// How many words there are, with the three symbols.
     #[expect(clippy::len_without_is_empty, reason = "the symbols are always there")]
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.words.len()
     }
 
     /// A word's id, if the model has it.
     #[inline]
     pub fn get(&self, word: impl AsRef<[u8]>) -> Option<WordId> {
-        self.0.get(word.as_ref())
+        match word.as_ref() {
+            word if self.has_spellings || SYMBOLS.iter().any(|symbol| symbol.as_bytes() == word) => {
+                self.words.get(word)
+            }
+            word => self.words.get(&hashed_spelling(word_hash(word))),
+        }
+    }
+
+    /// False for a KenLM file that was built without its words. Those can still be looked up, but
+    /// [`word`](Self::word) gives only their hashes.
+    pub fn has_spellings(&self) -> bool {
+        self.has_spellings
+    }
+
+    /// Where a word is, for [`append`](Self::append), which it starts fetching the word for.
+    #[inline(always)]
+    pub(crate) fn span(&self, id: WordId) -> Range<u32> {
+        let span = self.words.offsets[id as usize]..self.words.offsets[id as usize + 1];
+        prefetch(&self.words.text, span.start as usize);
+        span
+    }
+
+    #[inline(always)]
+    pub(crate) fn append(&self, span: Range<u32>, out: &mut Vec<u8>) {
+        let (text, end) = (&self.words.text[span.start as usize..], out.len() + span.len());
+        match text.first_chunk::<SHORT_WORD_BYTES>() {
+            Some(padded) if span.len() <= SHORT_WORD_BYTES => out.extend_from_slice(padded),
+            _ => out.extend_from_slice(&text[..span.len()]),
+        }
+        out.truncate(end);
     }
 
     /// A word's id, or [`UNKNOWN`].
@@ -165,7 +266,7 @@ impl Vocabulary {
     /// If the id is not below [`len`](Self::len).
     #[inline]
     pub fn word(&self, id: WordId) -> &[u8] {
-        self.0.word(id)
+        self.words.word(id)
     }
 
     /// Every word, in order of id.

@@ -10,14 +10,14 @@ use crate::error::Spilled;
 
 const MERGED_AT_ONCE: usize = 1024;
 
-/// Gives `visit` the records in ascending order, a slice at a time, holding at most about `run_bytes` in `buffer`.
+/// Gives `visit` the records in ascending order, a slice at a time, holding at most about `run_bytes` in memory.
 pub(crate) fn sort<K: Key>(
     records: Spool<K>,
     workspace: &Arc<Workspace>,
     run_bytes: usize,
-    buffer: &mut Vec<K>,
     mut visit: impl FnMut(&[K]) -> Spilled,
 ) -> Spilled {
+    let buffer = &mut Vec::new();
     let run_length = run_bytes / size_of::<K>();
     let mut runs = Vec::new();
     let mut save_run = |buffer: &mut Vec<K>| -> Spilled {

@@ -13,7 +13,7 @@ use sentval_store::{Array, Bytes, Store};
 use serde::{Deserialize, Serialize};
 
 use super::packed::{bits_from, low_bits};
-use super::{LOOK_AHEAD, Lookup, Node, Work, prefetch};
+use super::{Children, LOOK_AHEAD, Lookup, Node, Work, prefetch};
 use crate::{Result, WordId};
 
 pub(super) const BLOCK: u32 = 64;
@@ -42,6 +42,12 @@ impl BlockHeader {
     /// How many 32-bit words it takes. At the highest order only the first half is stored.
     pub const fn words(has_contexts: bool) -> usize {
         if has_contexts { 6 } else { 3 }
+    }
+
+    /// What the stored labels are short of.
+    #[inline(always)]
+    fn base(&self) -> u32 {
+        self.first_label * u32::from(self.is_relative)
     }
 
     pub fn pack(self) -> [u32; 6] {
@@ -136,6 +142,11 @@ impl Level {
         header.first_bit as usize + (place * (header.label_bits + self.log10_bits)) as usize
     }
 
+    #[inline(always)]
+    fn stored_label(&self, header: &BlockHeader, place: u32) -> u32 {
+        low_bits(bits_from(&self.blocks, self.entry_bit(header, place)), header.label_bits)
+    }
+
     /// How many exceptions come before `place` in a block, and where the next one is.
     #[inline(always)]
     fn exception_bit(&self, header: &BlockHeader, place: u32) -> (u32, usize) {
@@ -220,8 +231,8 @@ impl Level {
     #[inline(always)]
     fn finish(&self, search: &Search) -> (u32, bool) {
         let (header, mut place) = (self.header(search.start), search.start % BLOCK);
-        let label = |place| low_bits(bits_from(&self.blocks, self.entry_bit(&header, place)), header.label_bits);
-        let wanted = search.label.wrapping_sub(header.first_label * u32::from(header.is_relative));
+        let label = |place| self.stored_label(&header, place);
+        let wanted = search.label.wrapping_sub(header.base());
         let last = place + search.length - 1;
         for step in [32, 16, 8, 4, 2, 1] {
             let further = (place + step).min(last);
@@ -235,6 +246,24 @@ impl Compact {
     pub(super) fn open(store: &Store, prefix: &str, sizes: &[u64]) -> Result<Self> {
         let level = |(order, &size)| Level::open(store, &format!("{prefix}.{order}"), size, order < sizes.len());
         Ok(Self { levels: (1..).zip(sizes).map(level).collect::<Result<_>>()? })
+    }
+}
+
+impl Children for Compact {
+    #[inline(always)]
+    fn node(&self, level: usize, index: u32) -> Node {
+        self.levels[level].node(index, 0)
+    }
+
+    #[inline(always)]
+    fn last_word(&self, contexts: &[Node], mut index: u32, suffixes: &mut [u32]) -> Option<WordId> {
+        for level in (1..=contexts.len()).rev() {
+            let (own, header) = (&self.levels[level], self.levels[level].header(index));
+            let first_sibling = contexts.get(level.wrapping_sub(2)).map_or(0, |context| context.begin);
+            index = first_sibling + header.base() + own.stored_label(&header, index % BLOCK);
+            suffixes[level - 1] = index;
+        }
+        Some(index)
     }
 }
 

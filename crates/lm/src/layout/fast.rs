@@ -7,7 +7,7 @@
 use bytemuck::Zeroable;
 use sentval_store::{Array, Store, Writer};
 
-use super::{Lookup, Node, prefetch};
+use super::{Children, Lookup, Node, prefetch};
 use crate::error::Spilled;
 use crate::external::{Spool, SpoolWriter, pipeline};
 use crate::trie::{Context, Level, Trie};
@@ -23,7 +23,7 @@ const BEGIN: usize = 3;
 type Inner = [u32; 4];
 type Leaf = [u32; 2];
 
-/// Marks the word of a gap. A gap repeats the next child's word, so that the list stays in order.
+/// Marks a gap, which repeats the next child's word, so that the list stays in order.
 const GAP_LOG10: u32 = u32::MAX;
 
 /// How many slots a list of children has.
@@ -73,6 +73,22 @@ impl Fast {
         Ok(Self { inner, leaves, spread: Spread::new(sizes[0]) })
     }
 
+    /// The slot of `word` among a context's children. A gap is never mistaken for it, since the gaps that repeat a
+    /// word lie before the place where the search for it starts.
+    #[inline(always)]
+    fn search<const WIDTH: usize>(&self, slots: &[[u32; WIDTH]], context: &Node, word: WordId) -> Option<u32> {
+        let children = &slots[context.begin as usize..context.end as usize];
+        let mut at = self.spread.place(word, children.len() as u32) as usize;
+        if children.get(at)?[WORD] > word {
+            at = children[..at].iter().rposition(|slot| slot[WORD] <= word)?;
+        } else {
+            at += children[at..].iter().position(|slot| slot[WORD] >= word)?;
+        }
+        (children[at][WORD] == word).then_some(context.begin + at as u32)
+    }
+}
+
+impl Children for Fast {
     #[inline(always)]
     fn node(&self, level: usize, index: u32) -> Node {
         match self.inner.get(level) {
@@ -88,18 +104,10 @@ impl Fast {
         }
     }
 
-    /// The slot of `word` among a context's children. A gap is never mistaken for it, since the gaps that repeat a
-    /// word lie before the place where the search for it starts.
     #[inline(always)]
-    fn search<const WIDTH: usize>(&self, slots: &[[u32; WIDTH]], context: &Node, word: WordId) -> Option<u32> {
-        let children = &slots[context.begin as usize..context.end as usize];
-        let mut at = self.spread.place(word, children.len() as u32) as usize;
-        if children.get(at)?[WORD] > word {
-            at = children[..at].iter().rposition(|slot| slot[WORD] <= word)?;
-        } else {
-            at += children[at..].iter().position(|slot| slot[WORD] >= word)?;
-        }
-        (children[at][WORD] == word).then_some(context.begin + at as u32)
+    fn last_word(&self, contexts: &[Node], index: u32, _suffixes: &mut [u32]) -> Option<WordId> {
+        let node = self.node(contexts.len(), index);
+        (node.log10.to_bits() != GAP_LOG10).then_some(node.key)
     }
 }
 

@@ -2,16 +2,19 @@
 
 mod compact;
 mod compact_writer;
+mod counts;
 mod fast;
 mod packed;
 mod quantize;
 
 use compact::Compact;
+pub(crate) use counts::{Counts, section as counts_section};
 use fast::Fast;
-pub(crate) use packed::bit_width;
+pub(crate) use packed::{bit_width, bits_from, low_bits};
 use sentval_store::{Store, Writer};
 use serde::{Deserialize, Serialize};
 
+use crate::kenlm::{Probing, ReversedTrie};
 use crate::numbering::Numbering;
 use crate::trie::Trie;
 use crate::{Error, MAX_ORDER, Result, Vocabulary, WordId};
@@ -60,7 +63,7 @@ impl Layout {
     /// The word numbering that this layout needs, if its settings are valid.
     pub(crate) fn numbering(self) -> Result<Numbering> {
         match self {
-            Self::Fast => Ok(Numbering::SCATTERED),
+            Self::Fast => Ok(Numbering::ByHash),
             Self::Compact(bits) if [bits.probability, bits.backoff].iter().all(|bits| (2..=16).contains(bits)) => {
                 Ok(Numbering::ByFrequency)
             }
@@ -75,6 +78,9 @@ impl Layout {
         }
         writer.add_json(&format!("{prefix}.header"), &header)?;
         trie.vocabulary.write(writer, prefix)?;
+        if self == Self::Fast && trie.has_counts {
+            counts::write(&trie, writer, prefix)?;
+        }
         match self {
             Self::Fast => fast::write(trie, writer, prefix),
             Self::Compact(bits) => compact_writer::write(trie, bits, writer, prefix),
@@ -86,6 +92,8 @@ impl Layout {
 pub(crate) enum Ngrams {
     Fast(Fast),
     Compact(Compact),
+    KenlmProbing(Probing),
+    KenlmTrie(ReversedTrie),
 }
 
 /// Evaluates an expression with `$lookup` bound to the [`Lookup`] inside an [`Ngrams`].
@@ -93,6 +101,8 @@ macro_rules! with_lookup {
     ($ngrams:expr, $lookup:ident => $body:expr) => {
         match $ngrams {
             $crate::layout::Ngrams::Fast($lookup) => $body,
+            $crate::layout::Ngrams::KenlmProbing($lookup) => $body,
+            $crate::layout::Ngrams::KenlmTrie($lookup) => $body,
             $crate::layout::Ngrams::Compact($lookup) => $crate::layout::with_bit_instructions(
                 #[inline(always)]
                 || $body,
@@ -181,6 +191,17 @@ pub(crate) trait Lookup {
         }
         positions.truncate(count);
     }
+}
+
+/// Listing the n-grams in a context's range, which our own layouts can do. They are in the order of their last words.
+pub(crate) trait Children {
+    /// The n-gram at an index, without its key.
+    fn node(&self, level: usize, index: u32) -> Node;
+
+    /// The last word of the n-gram at `index` in the range of the last of `contexts`, or `None` if that is a gap. The
+    /// others are that context's suffixes, shortest first. A layout that needs those fills `suffixes` with the indexes
+    /// of this n-gram's own.
+    fn last_word(&self, contexts: &[Node], index: u32, suffixes: &mut [u32]) -> Option<WordId>;
 }
 
 /// Starts loading an item into the cache. The index may be out of bounds.

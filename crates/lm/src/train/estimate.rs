@@ -118,12 +118,12 @@ fn count<K: Key>(text: Text, rules: &Rules) -> Spilled<Counts> {
     drop(new_ids);
 
     let count_lane = |lane: Vec<(usize, Spool<K>)>| {
-        let (mut counter, mut buffer, mut levels) = (Counter::new(rules), Vec::new(), Vec::new());
+        let (mut counter, mut levels) = (Counter::new(rules), Vec::new());
         for (partition, windows) in lane {
             if partition == 0 && lacks_unknown {
                 counter.add_unseen_unknown()?;
             }
-            sort(windows, workspace, plan.run_bytes, &mut buffer, |sorted| counter.add(sorted))?;
+            sort(windows, workspace, plan.run_bytes, |sorted| counter.add(sorted))?;
             levels.push(counter.finish_partition()?);
         }
         Ok((levels, counter.counts_of_counts()))

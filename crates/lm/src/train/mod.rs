@@ -9,17 +9,20 @@ mod discount;
 mod estimate;
 mod interpolate;
 mod options;
+mod read;
 mod window;
 
+use std::io::Write;
 use std::sync::Arc;
 
 pub use discount::Discounts;
-pub use options::Options;
+pub use options::{ArpaStyle, Options};
 use sentval_store::Writer;
 
 use crate::external::{Spool, SpoolWriter, Workspace};
+use crate::numbering::Numbering;
 use crate::vocabulary::Interner;
-use crate::{END, Error, Layout, Model, Result, SYMBOLS, UNKNOWN, WordId};
+use crate::{END, Error, Layout, Model, Result, SYMBOLS, Table, UNKNOWN, WordId, arpa};
 
 /// About how many words one task turns into windows.
 const PIECE_WORDS: usize = 1 << 16;
@@ -85,24 +88,29 @@ impl Trainer {
     pub fn add_sentence(&mut self, words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<()> {
         for word in words {
             let id = self.words.intern(word.as_ref())?;
-            self.add_word(id)?;
+            if self.admits(id).map_err(Error::ReservedWord)? {
+                self.piece.push(id);
+            }
         }
-        self.end_sentence()
-    }
-
-    #[inline]
-    fn add_word(&mut self, id: WordId) -> Result<()> {
-        match SYMBOLS.get(id as usize) {
-            Some(_) if id == UNKNOWN && self.options.count_unknown => self.piece.push(id),
-            Some(_) if self.options.skip_symbols => self.skipped_symbols += 1,
-            Some(symbol) => return Err(Error::ReservedWord(symbol)),
-            None => self.piece.push(id),
-        }
-        Ok(())
-    }
-
-    fn end_sentence(&mut self) -> Result<()> {
         self.piece.push(END);
+        self.end_piece_if_long()
+    }
+
+    /// Whether a word of the text is counted or skipped; or the symbol that may not be there.
+    #[inline]
+    fn admits(&mut self, id: WordId) -> Result<bool, &'static str> {
+        match SYMBOLS.get(id as usize) {
+            Some(_) if id == UNKNOWN && self.options.count_unknown => Ok(true),
+            Some(_) if self.options.skip_symbols => {
+                self.skipped_symbols += 1;
+                Ok(false)
+            }
+            Some(symbol) => Err(symbol),
+            None => Ok(true),
+        }
+    }
+
+    fn end_piece_if_long(&mut self) -> Result<()> {
         if self.piece.len() >= PIECE_WORDS { self.end_piece() } else { Ok(()) }
     }
 
@@ -118,8 +126,27 @@ impl Trainer {
 
     /// Estimates the model and adds it to a model file, in sections whose names start with `prefix` and a dot.
     pub fn write(self, layout: Layout, writer: &mut Writer, prefix: &str) -> Result<Report> {
+        self.options.tokenizer.write(writer, prefix)?;
         let (trie, report) = self.estimate(layout.numbering()?)?;
         layout.write(trie, writer, prefix)?;
+        Ok(report)
+    }
+
+    /// Estimates the model and writes it as ARPA, with the same bytes as KenLM's `lmplz`.
+    pub fn write_arpa(self, style: &ArpaStyle, out: &mut (dyn Write + Send)) -> Result<Report> {
+        let (mut trie, report) = self.estimate(Numbering::Unchanged)?;
+        if let Some(name) = &style.input_name {
+            let tokens = report.tokens;
+            let header = format!("# Input file: {name}\n# Token count: {tokens}\n# Smoothing: Modified Kneser-Ney\n");
+            out.write_all(header.as_bytes()).map_err(Error::Write)?;
+        }
+        if style.collapse_values {
+            let mut table =
+                Table::from_model(&Model::from_writing(|writer, prefix| Layout::Fast.write(trie, writer, prefix))?)?;
+            table.collapse_backoffs();
+            trie = table.into_trie(Numbering::Unchanged);
+        }
+        arpa::write(trie, style.renumber, out)?;
         Ok(report)
     }
 

@@ -1,6 +1,6 @@
 //! The settings of training.
 
-use crate::{Budget, Discounts, Error, MAX_ORDER, Result};
+use crate::{Budget, Discounts, Error, MAX_ORDER, Result, Tokenizer};
 
 /// What to estimate. The defaults give an unpruned trigram model.
 #[derive(Clone, Debug)]
@@ -21,8 +21,21 @@ pub struct Options {
     pub skip_symbols: bool,
     /// Count `<unk>` in the text as a word, for text whose rare words have been replaced.
     pub count_unknown: bool,
+    /// How [`add_text`](crate::Trainer::add_text) splits text, which the model remembers.
+    pub tokenizer: Tokenizer,
     /// The memory to use.
     pub budget: Budget,
+}
+
+/// The variations of an ARPA file that `lmplz` offers.
+#[derive(Clone, Debug, Default)]
+pub struct ArpaStyle {
+    /// Start with comments that name this input and count its words.
+    pub input_name: Option<String>,
+    /// Sort by the ids of KenLM's trie, not by first appearance.
+    pub renumber: bool,
+    /// Fold the back-offs into the probabilities. This needs the whole model in memory, whatever the budget.
+    pub collapse_values: bool,
 }
 
 impl Default for Options {
@@ -36,6 +49,7 @@ impl Default for Options {
             vocabulary_pad: 0,
             skip_symbols: false,
             count_unknown: false,
+            tokenizer: Tokenizer::Whitespace,
             budget: Budget::default(),
         }
     }

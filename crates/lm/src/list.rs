@@ -1,0 +1,78 @@
+//! Listing a model's n-grams.
+
+use crate::layout::{Children, Counts, Ngrams, Node};
+use crate::{Error, MAX_ORDER, Model, Result, WordId};
+
+/// An n-gram of a model.
+#[derive(Clone, Copy, Debug)]
+pub struct Ngram<'a> {
+    /// Its words, in the order of the text.
+    pub words: &'a [WordId],
+    /// The log10 probability of the last word after the others.
+    pub log10: f32,
+    /// What is added to the score of a word that follows it but makes no longer n-gram.
+    pub backoff: f32,
+    /// How often it occurred in the training text, if the model [knows](Model::has_counts).
+    pub count: Option<u32>,
+}
+
+impl Model {
+    /// Gives `visit` every n-gram of `order` words. KenLM's probing files, and its files without words, cannot.
+    pub fn for_each_ngram<E: From<Error>>(
+        &self,
+        order: usize,
+        mut visit: impl FnMut(Ngram) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if !(1..=self.order()).contains(&order) {
+            return Ok(());
+        }
+        let mut counts = self.counts.as_ref().map(|(store, prefix)| Counts::open(store, prefix, order)).transpose()?;
+        let mut visit = |words: &[WordId], node: &Node| {
+            // Adding zero drops the sign that KenLM's files give to zeros.
+            visit(Ngram {
+                words,
+                log10: node.log10 + 0.0,
+                backoff: node.backoff + 0.0,
+                count: counts.as_mut().map(Counts::read),
+            })
+        };
+        let words = self.vocabulary().len() as u32;
+        match &*self.ngrams {
+            Ngrams::Fast(fast) => walk(fast, order, &mut Vec::new(), &[], 0..words, &mut visit),
+            Ngrams::Compact(compact) => walk(compact, order, &mut Vec::new(), &[], 0..words, &mut visit),
+            Ngrams::KenlmProbing(_) => Err(Error::OnlyHashes { file: self.name.clone() }.into()),
+            Ngrams::KenlmTrie(trie) => {
+                self.require_spellings()?;
+                let damaged =
+                    || Error::malformed(&self.name, None, &format!("the trie is damaged at or below order {order}"));
+                Ok(trie.for_each(order, visit)?.ok_or_else(damaged)?)
+            }
+        }
+    }
+}
+
+/// Visits the n-grams under `slots`, the children of `words`. `contexts` holds the suffixes of `words`, shortest first.
+fn walk<E>(
+    trie: &impl Children,
+    order: usize,
+    words: &mut Vec<WordId>,
+    contexts: &[Node],
+    slots: std::ops::Range<u32>,
+    visit: &mut impl FnMut(&[WordId], &Node) -> Result<(), E>,
+) -> Result<(), E> {
+    let (level, mut suffixes) = (words.len(), [0; MAX_ORDER]);
+    let mut longer = [Node::default(); MAX_ORDER];
+    for slot in slots {
+        let Some(word) = trie.last_word(contexts, slot, &mut suffixes) else { continue };
+        longer[level] = trie.node(level, slot);
+        words.push(word);
+        if words.len() == order {
+            visit(words, &longer[level])?;
+        } else if longer[level].begin < longer[level].end {
+            (0..level).for_each(|shorter| longer[shorter] = trie.node(shorter, suffixes[shorter]));
+            walk(trie, order, words, &longer[..=level], longer[level].begin..longer[level].end, visit)?;
+        }
+        words.pop();
+    }
+    Ok(())
+}

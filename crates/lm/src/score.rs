@@ -1,0 +1,141 @@
+//! Scoring a whole text on all threads.
+
+use std::ops::{AddAssign, Range};
+
+use crate::text::{Blocks, Encoder, Encoders};
+use crate::{Batch, Corpus, Error, Model, Result, Score, UNKNOWN, WordId};
+
+/// How much text a thread takes at a time: little enough for its ids and scores to stay in the cache.
+const SHARE_BYTES: usize = 64 << 10;
+
+/// Whether lines are whole sentences.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Markers {
+    /// Each line follows `<s>`, and `</s>` is scored after it.
+    #[default]
+    Sentence,
+    /// Each line is scored from the empty context, and nothing is added.
+    None,
+}
+
+/// One line of a text, or one JSON record with all its lines, as scored.
+#[derive(Clone)]
+pub struct Scored<'a> {
+    encoder: &'a Encoder,
+    batch: &'a Batch,
+    sentences: Range<usize>,
+}
+
+/// A word of a [`Scored`] line.
+#[derive(Clone, Copy, Debug)]
+pub struct ScoredWord<'a> {
+    /// As it is in the text, after tokenizing.
+    pub text: &'a [u8],
+    /// Its id, which is [`UNKNOWN`] if it is out of the vocabulary.
+    pub id: WordId,
+    /// Its score.
+    pub score: Score,
+}
+
+/// The sums from which a perplexity follows.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Totals {
+    /// The log10 probability of the text.
+    pub log10: f64,
+    /// The part of it that is the scores of unknown words.
+    pub oov_log10: f64,
+    /// How many words were scored, each `</s>` among them.
+    pub tokens: u64,
+    /// How many were out of the vocabulary.
+    pub oovs: u64,
+}
+
+impl Totals {
+    /// The perplexity of all tokens; NaN if there are none. It is comparable only between models with one vocabulary.
+    pub fn perplexity(&self) -> f64 {
+        10f64.powf(-self.log10 / self.tokens as f64)
+    }
+
+    /// The perplexity of the known words alone.
+    pub fn perplexity_without_oovs(&self) -> f64 {
+        10f64.powf(-(self.log10 - self.oov_log10) / (self.tokens - self.oovs) as f64)
+    }
+}
+
+impl AddAssign for Totals {
+    fn add_assign(&mut self, more: Self) {
+        self.log10 += more.log10;
+        self.oov_log10 += more.oov_log10;
+        self.tokens += more.tokens;
+        self.oovs += more.oovs;
+    }
+}
+
+impl<'a> Scored<'a> {
+    /// The scored words of each sentence.
+    pub fn sentences(&self) -> impl Iterator<Item = impl Iterator<Item = ScoredWord<'a>> + use<'a>> + use<'a> {
+        let Self { encoder, batch, .. } = *self;
+        self.sentences.clone().map(move |sentence| {
+            let words = (encoder.sentence(sentence).start..).zip(batch.words(sentence)).zip(batch.scores(sentence));
+            words.map(|((place, &id), &score)| ScoredWord { text: encoder.word(place), id, score })
+        })
+    }
+
+    /// The line's sums. As in KenLM, a sentence's words are added in `f32`.
+    pub fn totals(&self) -> Totals {
+        let mut totals = Totals::default();
+        for sentence in self.sentences.clone() {
+            let (words, scores) = (self.batch.words(sentence), self.batch.scores(sentence));
+            totals.log10 += f64::from(self.batch.log10(sentence));
+            totals.tokens += words.len() as u64;
+            for (_, score) in words.iter().zip(scores).filter(|&(&word, _)| word == UNKNOWN) {
+                totals.oov_log10 += f64::from(score.log10);
+                totals.oovs += 1;
+            }
+        }
+        totals
+    }
+}
+
+impl Model {
+    /// Tokenizes and scores every line of a text. On all threads, `describe` appends what it likes about a line to a
+    /// list; `sink` is given the lists in the order of the text, without waiting for lines that have not yet arrived.
+    pub fn score_text<T: Send, E: From<Error>>(
+        &self,
+        corpus: &Corpus,
+        markers: Markers,
+        describe: impl Fn(&Scored, &mut Vec<T>) + Sync,
+        mut sink: impl FnMut(&[T]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let score = |encoder: &Encoder, (batch, described): &mut (Batch, Vec<T>)| {
+            batch.clear();
+            for sentence in 0..encoder.sentences() {
+                let words = encoder.ids[encoder.sentence(sentence)].iter().copied();
+                if markers == Markers::Sentence {
+                    batch.push_sentence(words)
+                } else {
+                    batch.push(words)
+                };
+            }
+            self.score_batch(batch);
+            described.clear();
+            encoder.records().for_each(|sentences| describe(&Scored { encoder, batch, sentences }, described));
+        };
+        let mut encoders = Encoders::new(rayon::current_num_threads());
+        Blocks::open(&corpus.input)?.for_each_promptly(SHARE_BYTES * encoders.0.len(), |lines| {
+            encoders.encode(lines, (corpus, self.tokenizer(), self.vocabulary()), score)?;
+            encoders.0.iter().try_for_each(|(_, (_, described))| sink(described))
+        })
+    }
+
+    /// The sums over a whole text.
+    pub fn totals(&self, corpus: &Corpus, markers: Markers) -> Result<Totals> {
+        let mut totals = Totals::default();
+        let add = |lines: &[Totals]| -> Result<()> {
+            lines.iter().for_each(|&line| totals += line);
+            Ok(())
+        };
+        self.score_text(corpus, markers, |line, lines| lines.push(line.totals()), add)?;
+        Ok(totals)
+    }
+}

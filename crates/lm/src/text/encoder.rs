@@ -1,0 +1,189 @@
+//! Lines to word ids.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use sentval_text::{Problem, json_field};
+
+use super::blocks::input_error;
+use super::split::find_words;
+use super::tokenizer::utf8;
+use super::{Corpus, Lines, Tokenizer};
+use crate::vocabulary::Dictionary;
+use crate::{END, Result, SYMBOLS, UNKNOWN, WordId};
+
+/// The cache holds words of up to this many bytes, each in one 16-byte slot with its id.
+const CACHED_BYTES: usize = 12;
+const CACHE_BITS: u32 = 14;
+/// By length, the bits of a slot that a word fills. A longer word's mask reaches into the id, so it never matches.
+const MASKS: [u128; CACHED_BYTES + 2] = {
+    let (mut masks, mut length) = ([0; CACHED_BYTES + 2], 0);
+    while length < masks.len() {
+        masks[length] = (1 << (8 * length)) - 1;
+        length += 1;
+    }
+    masks
+};
+
+/// One thread's lines as ids. It must always be used with the same vocabulary, though that may grow.
+#[derive(Default)]
+pub(crate) struct Encoder {
+    /// The ids of the words, with [`END`] after each sentence.
+    pub ids: Vec<WordId>,
+    /// The places in `ids` of the words that are unknown or are symbols.
+    pub unusual: Vec<u32>,
+    /// For each sentence, the place after its [`END`].
+    sentence_ends: Vec<u32>,
+    /// For each JSON record, its line and how many sentences there are up to its end.
+    records: Vec<(u64, usize)>,
+    first_line: u64,
+    /// The words with white space between, and room to read a whole slot from any of them.
+    text: Vec<u8>,
+    starts: Vec<u32>,
+    ends: Vec<u32>,
+    cache: Vec<u128>,
+    uncached: Vec<u32>,
+}
+
+impl Encoder {
+    fn encode(&mut self, lines: Lines, corpus: &Corpus, tokenizer: &Tokenizer, words: &impl Dictionary) -> Result<()> {
+        self.text.clear();
+        self.records.clear();
+        self.first_line = lines.first;
+        if corpus.field.is_none() && *tokenizer == Tokenizer::Whitespace {
+            self.text.extend_from_slice(lines.bytes);
+        } else {
+            for (number, line) in lines.numbered() {
+                let failed = |problem| input_error(corpus.input.name(), Some(number), problem);
+                self.add_line(number, line, corpus.field.as_deref(), tokenizer).map_err(failed)?;
+            }
+        }
+        find_words(&self.text, &mut self.starts, &mut self.ends);
+        self.text.extend([0; size_of::<u128>()]);
+        self.look_up_in_cache();
+        self.look_up_the_rest(words);
+        Ok(())
+    }
+
+    fn add_line(
+        &mut self,
+        number: u64,
+        line: &[u8],
+        field: Option<&str>,
+        tokenizer: &Tokenizer,
+    ) -> Result<(), Problem> {
+        let Some(field) = field else { return tokenizer.write_sentence(line, &mut self.text) };
+        if !line.trim_ascii().is_empty() {
+            let text = json_field(utf8(line)?, field)?;
+            let mut sentences = self.records.last().map_or(0, |&(_, sentences)| sentences);
+            for sentence in text.strip_suffix('\n').unwrap_or(&text).split('\n') {
+                tokenizer.write_sentence(sentence.as_bytes(), &mut self.text)?;
+                sentences += 1;
+            }
+            self.records.push((number, sentences));
+        }
+        Ok(())
+    }
+
+    /// A word as it would be in the cache, without an id, and its slot there.
+    #[inline(always)]
+    fn cache_key(text: &[u8], start: u32, end: u32) -> (u128, usize) {
+        let bytes: u128 = bytemuck::pod_read_unaligned(&text[start as usize..][..size_of::<u128>()]);
+        let key = bytes & MASKS[((end - start) as usize).min(CACHED_BYTES + 1)];
+        let hash = (key as u64 ^ ((key >> 64) as u64).rotate_left(29)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        (key, (hash >> (64 - CACHE_BITS)) as usize)
+    }
+
+    /// Finds the common words with no branch that depends on them.
+    fn look_up_in_cache(&mut self) {
+        let count = self.starts.len();
+        self.cache.resize(1 << CACHE_BITS, 0);
+        self.ids.resize(count, 0);
+        self.uncached.resize(count, 0);
+        self.sentence_ends.resize(count, 0);
+        let (text, cache, uncached) = (&self.text[..], &self.cache[..1 << CACHE_BITS], &mut self.uncached[..]);
+        let (sentence_ends, mut missed, mut sentences) = (&mut self.sentence_ends[..], 0, 0);
+        for (place, ((&start, &end), id)) in (0..).zip(self.starts.iter().zip(&self.ends).zip(&mut self.ids)) {
+            let (key, slot) = Self::cache_key(text, start, end);
+            *id = (cache[slot] >> (8 * CACHED_BYTES)) as WordId;
+            (uncached[missed], sentence_ends[sentences]) = (place, place + 1);
+            missed += usize::from(cache[slot] & MASKS[CACHED_BYTES] != key);
+            sentences += usize::from(key as u8 == b'\n');
+        }
+        self.uncached.truncate(missed);
+        self.sentence_ends.truncate(sentences);
+    }
+
+    fn look_up_the_rest(&mut self, words: &impl Dictionary) {
+        let Self { text, starts, ends, uncached, ids, unusual, cache, .. } = self;
+        let word =
+            |number: usize| &text[starts[uncached[number] as usize] as usize..ends[uncached[number] as usize] as usize];
+        unusual.clear();
+        words.get_all(uncached.len(), word, |number, id| {
+            let (place, is_line_end) = (uncached[number] as usize, word(number) == b"\n");
+            ids[place] = if is_line_end { END } else { id.unwrap_or(UNKNOWN) };
+            if (ids[place] as usize) < SYMBOLS.len() && !is_line_end {
+                unusual.push(place as u32);
+            } else if word(number).len() <= CACHED_BYTES {
+                let (key, slot) = Self::cache_key(text, starts[place], ends[place]);
+                cache[slot] = key | u128::from(ids[place]) << (8 * CACHED_BYTES);
+            }
+        });
+    }
+
+    /// The word at a place in `ids`.
+    pub fn word(&self, place: usize) -> &[u8] {
+        match &self.text[self.starts[place] as usize..self.ends[place] as usize] {
+            b"\n" => SYMBOLS[END as usize].as_bytes(),
+            word => word,
+        }
+    }
+
+    pub fn sentences(&self) -> usize {
+        self.sentence_ends.len()
+    }
+
+    /// The places in `ids` of a sentence's words, without its [`END`].
+    pub fn sentence(&self, number: usize) -> Range<usize> {
+        let start = number.checked_sub(1).map_or(0, |previous| self.sentence_ends[previous]);
+        start as usize..self.sentence_ends[number] as usize - 1
+    }
+
+    /// The sentences of each line of the input.
+    pub fn records(&self) -> impl Iterator<Item = Range<usize>> {
+        let plain = if self.records.is_empty() { 1..self.sentences() + 1 } else { 0..0 };
+        let ends = plain.chain(self.records.iter().map(|&(_, end)| end));
+        ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
+    }
+
+    /// The line of the input that holds a place in `ids`.
+    pub fn line_of(&self, place: usize) -> u64 {
+        let sentence = self.sentence_ends.partition_point(|&end| end as usize <= place);
+        let record = self.records.iter().find(|&&(_, end)| sentence < end);
+        record.map_or(self.first_line + sentence as u64, |&(line, _)| line)
+    }
+}
+
+/// An encoder for each thread, each with something else that the thread keeps from one block to the next.
+pub(crate) struct Encoders<Extra>(pub Vec<(Encoder, Extra)>);
+
+impl<Extra: Default + Send> Encoders<Extra> {
+    pub fn new(count: usize) -> Self {
+        Self((0..count).map(|_| Default::default()).collect())
+    }
+
+    /// Shares the lines out in order, and has each encoder do its share and `then` something with it.
+    pub fn encode(
+        &mut self,
+        lines: Lines,
+        (corpus, tokenizer, words): (&Corpus, &Tokenizer, &impl Dictionary),
+        then: impl Fn(&Encoder, &mut Extra) + Sync,
+    ) -> Result<()> {
+        let shares = lines.share(self.0.len()).into_par_iter().zip(&mut self.0);
+        let encode = |(lines, (encoder, extra)): (Lines, &mut (Encoder, Extra))| {
+            encoder.encode(lines, corpus, tokenizer, words).map(|()| then(encoder, extra))
+        };
+        // Collecting them all makes the error that is reported the first in the text.
+        shares.map(encode).collect::<Vec<_>>().into_iter().collect()
+    }
+}

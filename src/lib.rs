@@ -1,5 +1,6 @@
 //! The `sentval` command as a library: arguments, progress and output. The algorithms are in `crates/`.
 
+mod lm;
 mod progress;
 
 use std::ffi::OsString;
@@ -20,7 +21,11 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Train, query and change n-gram language models
+    #[command(subcommand, after_help = "Example:\n  sentval lm train corpus.txt --order 5 --output model.lm")]
+    Lm(lm::Command),
+}
 
 /// How a command ended; the value is its exit status.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,7 +56,9 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
 fn execute(arguments: Arguments) -> anyhow::Result<Status> {
     let threads = arguments.threads.map_or(0, NonZeroUsize::get);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-    pool.install(|| match arguments.command {})
+    pool.install(|| match arguments.command {
+        Command::Lm(command) => command.run(),
+    })
 }
 
 /// Prints an error with its causes.

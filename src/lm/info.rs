@@ -1,0 +1,87 @@
+//! `sentval lm info` and `sentval lm export`, which show what a model holds.
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use clap::Args;
+use serde_json::json;
+
+use super::source::ModelArgument;
+use super::{Format, note, print, print_json};
+use crate::progress::Progress;
+
+/// Describe a model: its format, order, size and tokenizer
+#[derive(Args)]
+#[command(after_help = "Examples:
+  sentval lm info model.lm
+  sentval lm info kenlm.bin --words > vocabulary.txt")]
+pub struct Info {
+    #[command(flatten)]
+    model: ModelArgument,
+    /// Instead, list its words, one a line
+    #[arg(long)]
+    words: bool,
+    /// How to print
+    #[arg(long, default_value = "text", conflicts_with = "words")]
+    format: Format,
+}
+
+/// Write a model's n-grams, counts and probabilities to an SQLite database
+#[derive(Args)]
+#[command(after_help = r#"Example:
+  sentval lm export model.lm --sqlite model.db
+  sqlite3 model.db "SELECT word, count, probability FROM ngrams WHERE context = 'of the' LIMIT 5""#)]
+pub struct Export {
+    #[command(flatten)]
+    model: ModelArgument,
+    /// The database to write; it replaces any file of that name
+    #[arg(long, value_name = "FILE")]
+    sqlite: PathBuf,
+}
+
+impl Info {
+    pub fn run(self) -> anyhow::Result<()> {
+        let model = self.model.open()?;
+        if self.words {
+            ensure!(model.vocabulary().has_spellings(), "{} was built without its words", self.model.path.display());
+            return print(&model.vocabulary().words().flat_map(|word| [word, b"\n"]).collect::<Vec<_>>().concat());
+        }
+        let (format, tokenizer, order) = (model.format(), model.tokenizer().name(), model.order());
+        let bytes = self.model.path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
+        if self.format == Format::Json {
+            return print_json(&json!({
+                "format": format,
+                "order": order,
+                "ngrams": model.sizes(),
+                "tokenizer": tokenizer,
+                "counts": model.has_counts(),
+                "bytes": bytes,
+            }));
+        }
+        let counts = if model.has_counts() { "yes" } else { "no" };
+        let mut text =
+            format!("format     {format}\norder      {order}\ntokenizer  {tokenizer}\ncounts     {counts}\n");
+        for (order, size) in (1..).zip(model.sizes()) {
+            text += &format!("{:<10} {size}\n", format!("{order}-grams"));
+        }
+        if let Some(bytes) = bytes {
+            let each = bytes as f64 / model.sizes().iter().sum::<u64>() as f64;
+            text += &format!("bytes      {bytes} ({each:.1} an n-gram)\n");
+        }
+        print(text.as_bytes())
+    }
+}
+
+impl Export {
+    pub fn run(self) -> anyhow::Result<()> {
+        let model = self.model.open()?;
+        let progress = Progress::start();
+        progress.stage("exporting");
+        model.export_sqlite(&self.sqlite)?;
+        drop(progress);
+        if !model.has_counts() {
+            note("the column `count` is empty: only a model that was trained into the fast layout keeps its counts");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! The arguments that name a model or a text.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use clap::Args;
+use sentval_lm::{ArpaOptions, Corpus, Markers, Model, SentencePiece, Table, Tokenizer, split_words};
+use sentval_text::Input;
+
+use super::note;
+use crate::progress::Progress;
+
+/// The name of the built-in model. A file of that name is `./english`.
+const BUILT_IN: &str = "english";
+
+#[derive(Args)]
+pub struct TokenizerArgument {
+    /// How to split text: `whitespace`, `sentval`, or a SentencePiece model file [default: the model's, or whitespace]
+    #[arg(long, value_name = "NAME|FILE")]
+    tokenizer: Option<PathBuf>,
+}
+
+impl TokenizerArgument {
+    pub fn open(&self) -> anyhow::Result<Option<Tokenizer>> {
+        let Some(name) = &self.tokenizer else { return Ok(None) };
+        Ok(Some(match name.to_str() {
+            Some("whitespace") => Tokenizer::Whitespace,
+            Some("sentval") => Tokenizer::Sentval,
+            _ => {
+                let hint = "--tokenizer takes `whitespace`, `sentval` or a SentencePiece model file";
+                Tokenizer::SentencePiece(SentencePiece::open(name).context(hint)?.into())
+            }
+        }))
+    }
+
+    /// Opens a model, with this tokenizer if one is given.
+    pub fn open_model(&self, path: &Path) -> anyhow::Result<Model> {
+        let tokenizer = self.open()?;
+        let progress = Progress::start();
+        progress.stage(format!("reading {}", path.display()));
+        let model = if path == Path::new(BUILT_IN) { built_in()? } else { Model::open(path)? };
+        Ok(match tokenizer {
+            Some(tokenizer) => model.with_tokenizer(tokenizer),
+            None => model,
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct ModelArgument {
+    /// A sentval model, an ARPA file, a KenLM binary, or `english` for the built-in model
+    #[arg(value_name = "MODEL")]
+    pub path: PathBuf,
+    #[command(flatten)]
+    tokenizer: TokenizerArgument,
+}
+
+impl ModelArgument {
+    pub fn open(&self) -> anyhow::Result<Model> {
+        self.tokenizer.open_model(&self.path)
+    }
+
+    pub fn open_table(&self, options: ArpaOptions) -> anyhow::Result<Table> {
+        let tokenizer = self.tokenizer.open()?;
+        let is_built_in = self.path == Path::new(BUILT_IN);
+        let mut table = if is_built_in { Table::from_model(&built_in()?)? } else { Table::open(&self.path, options)? };
+        table.tokenizer = tokenizer.unwrap_or(table.tokenizer);
+        Ok(table)
+    }
+}
+
+fn built_in() -> anyhow::Result<Model> {
+    bail!("this sentval was built without the English model")
+}
+
+#[derive(Args)]
+pub struct FieldArgument {
+    /// Read JSON Lines, and take the text from this field; each of its lines is a sentence [default for *.jsonl: text]
+    #[arg(long, value_name = "NAME")]
+    field: Option<String>,
+}
+
+impl FieldArgument {
+    pub fn corpus(&self, input: Input) -> Corpus {
+        let field = self.field.clone().or_else(|| has_json_name(&input).then(|| "text".into()));
+        Corpus { input, field }
+    }
+}
+
+/// Plain text may look like JSON, so only the name can tell.
+fn has_json_name(input: &Input) -> bool {
+    let name = input.path().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    name.split('.').skip(1).any(|extension| ["jsonl", "ndjson"].contains(&extension))
+}
+
+#[derive(Args)]
+pub struct TextArgument {
+    /// The text, with a sentence on each line [default: standard input]
+    file: Option<PathBuf>,
+    /// Take the text from this argument
+    #[arg(long, conflicts_with = "file", allow_hyphen_values = true)]
+    text: Option<String>,
+    #[command(flatten)]
+    field: FieldArgument,
+    /// Put no <s> before a line and no </s> after it
+    #[arg(short = 'n', long)]
+    no_markers: bool,
+}
+
+impl TextArgument {
+    pub fn corpus(&self) -> Corpus {
+        self.field.corpus(match &self.text {
+            Some(text) => Input::memory("--text", format!("{text}\n")),
+            None => Input::new(self.file.as_deref().unwrap_or(Path::new("-"))),
+        })
+    }
+
+    pub fn markers(&self) -> Markers {
+        if self.no_markers { Markers::None } else { Markers::Sentence }
+    }
+}
+
+/// Warns of the commonest mistake with published models: scoring words with a model of SentencePiece's pieces.
+pub fn warn_if_pieces_were_expected(model: &Model, text_has_pieces: bool) {
+    let is_piece = |word: &&[u8]| word.starts_with("▁".as_bytes());
+    let sample = || model.vocabulary().words().take(1000);
+    if !text_has_pieces
+        && *model.tokenizer() == Tokenizer::Whitespace
+        && sample().filter(is_piece).count() * 10 > sample().len()
+    {
+        note("the model's words are SentencePiece pieces, but the text has none; give the .model file to --tokenizer");
+    }
+}
+
+/// The words of a file, which white space separates.
+pub fn read_words(path: &Path) -> anyhow::Result<Vec<Vec<u8>>> {
+    let mut words = Vec::new();
+    Corpus::from(Input::new(path)).for_each_line(|line| words.extend(split_words(line).map(Vec::from)))?;
+    Ok(words)
+}

@@ -1,0 +1,109 @@
+//! Each failure names its place and cause, and leaves nothing behind.
+
+use crate::training::long_text;
+use crate::{Scratch, fixture, text};
+
+#[test]
+fn training_text() {
+    let scratch = Scratch::new();
+    scratch.fail("train --output m", long_text(30_000) + "a <s> b\n", "<stdin>:30001: the text holds `<s>`");
+    scratch.fail(
+        "train --output m --field t",
+        "{\"t\": \"a\\nb\"}\n\n{\"t\": \"c\\n<unk>\"}",
+        "<stdin>:3: the text holds `<unk>`",
+    );
+    scratch.fail("train --output m --field t", "{\"t\": \"a\"}\n{}", "<stdin>:2: the record has no text field");
+    scratch.fail("train --output m --tokenizer sentval", b"fine\ncaf\xE9\n", "<stdin>:2: this is not UTF-8");
+    scratch.fail("train --output m", "", "no text");
+    scratch.fail("train --output m missing.txt", "", "missing.txt");
+    scratch.fail("train --output m @tiny/toy.o3.arpa", "", "is a model, not text");
+    scratch.fail("train --output m --tokenizer @tiny/toy.txt", "a", "not a SentencePiece model");
+    scratch.fail("train --output m --order 25", "a", "from 1 to 24");
+    scratch.fail("train --output m --prune 2 1", "a", "must not decrease");
+    scratch.fail("train --output m --prune 0,1", "a", "`0,1` is neither a value for --prune nor a file");
+    scratch.fail("train --output missing/m", "a", "cannot write missing/m");
+    scratch.fail("train --output m -T missing/", "a", "no such folder");
+}
+
+#[test]
+fn arpa_files() {
+    let (scratch, base) = (Scratch::new(), text(&fixture("reader/base.arpa")));
+    for (from, to, message, can_be_repaired) in [
+        ("2=5", "2=4000000000", ":21: the header counts 4000000000 2-grams", false),
+        ("2=5", "2=five", ":3: `ngram 2=COUNT` is expected", false),
+        ("-0.5\ta b", "nan\ta b", ":16: a number is expected, not `nan`", false),
+        ("b a\n", "b\n", ":19: a 2-gram is expected", false),
+        ("b a\n", "b z\n", ":19: `z` is not among the unigrams", false),
+        ("\\3-grams", "\\4-grams", ":21: `\\3-grams:` is expected", false),
+        ("\\end\\\n", "", ":24: the file ends before", false),
+        ("\\data\\", "iARPA\n\\data\\", ":1: this is IRSTLM's own format", false),
+        ("\\data\\", "data", " is not a language model", false),
+        ("-0.5\ta b", "0.5\ta b", ":16: the log probability 0.5 is positive", true),
+        ("a b c", "a c b", ":23: the context `a c` is not in the model", true),
+        ("a b c", "a b c\t-1", ":23: an n-gram of the highest order has a back-off", true),
+        ("</s>", "d", ":14: `</s>` is not among the unigrams", true),
+    ] {
+        scratch.write("bad", base.replace(from, to)).fail("convert bad new", "", &format!("bad{message}"));
+        if can_be_repaired {
+            assert!(scratch.run("convert bad - --lenient", "").ends_with(b"\\end\\\n"));
+        }
+    }
+}
+
+#[test]
+fn binary_files() {
+    let (scratch, trie) = (Scratch::new(), fixture("tiny/toy.o4.trie.bin"));
+    scratch.fail("convert @tiny/toy.o4.probing.bin m.arpa", "", "holds only hashes");
+    scratch.fail("export @tiny/toy.o4.probing.bin --sqlite m.db", "", "holds only hashes");
+    scratch.fail("predict @tiny/toy.o4.trie-nowords.bin", "a", "built without its words");
+    scratch.write("bad", &trie[..1000]).fail("info bad", "", "bad: the file is truncated");
+    scratch.write("bad", [&trie[..34], b"incomplete", &trie[44..]].concat()).fail("info bad", "", "did not finish");
+    let mut own = fixture("version-1/fast.lm");
+    scratch.write("bad", &own[..1000]).fail("info bad", "", "bad is truncated");
+    own[1000] ^= 1;
+    scratch.write("bad", own).fail("info bad", "", "bad is corrupt");
+}
+
+#[test]
+fn lists_weights_and_sizes() {
+    let scratch = Scratch::new();
+    scratch.write("costs", "u-1 3\n");
+    scratch.fail("rescore @reader/base.arpa --costs costs", "u-1 a\nu-2 b\n", "<stdin>:2: `u-2` is not in costs");
+    scratch.fail("rescore @reader/base.arpa", "a b c\n", "<stdin>:1: `a` is not a key");
+    scratch.fail("rescore @reader/base.arpa --references costs", "u-1 a\n", "no reference for `u`");
+    scratch.fail("mix @reader/base.arpa @tiny/toy.o3.arpa --weights 1 --output m", "", "each model needs a weight");
+    scratch.fail("prune @tiny/toy.o3.arpa --ngrams 3 --output m", "", "words alone");
+    scratch.fail("prune @tiny/toy.o3.arpa --size 100 --output m", "", "words alone");
+}
+
+/// A limit on the size of files stands in for a full disk.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_the_old_model() {
+    let scratch = Scratch::new();
+    scratch.write("text", long_text(5000)).write("m", "old");
+    for (flags, message) in
+        [("", "cannot write m"), ("--layout arpa", "cannot write m"), ("-S 1K -T .", "temporary space in .")]
+    {
+        let script = format!("trap '' XFSZ; ulimit -f 64; exec \"$0\" lm train text --output m {flags}");
+        let mut shell = std::process::Command::new("sh");
+        let output =
+            shell.current_dir(scratch.path()).args(["-c", &script, env!("CARGO_BIN_EXE_sentval")]).output().unwrap();
+        assert!(text(&output.stderr).contains(message), "{}", text(&output.stderr));
+        assert_eq!((output.status.code(), scratch.files(), scratch.read("m")), (Some(2), 2, b"old".into()));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_killed_training_leaves_no_file() {
+    use std::io::Write;
+    let scratch = Scratch::new();
+    let mut train = crate::command(scratch.path(), "train -S 1K -T . --output m");
+    let mut child = train.stdin(std::process::Stdio::piped()).spawn().unwrap();
+    // Once a pipe has taken this much, the model's draft is open and the text has begun to spill.
+    child.stdin.as_mut().unwrap().write_all(long_text(30_000).as_bytes()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(scratch.files(), 0);
+}

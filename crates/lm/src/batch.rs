@@ -138,6 +138,7 @@ impl Scratch {
     #[inline(always)]
     fn start(&mut self, lookup: &impl Lookup, words: &[WordId]) {
         self.shorter.resize(words.len(), Node::default());
+        words.iter().for_each(|&word| lookup.prefetch_unigram(word));
         for (node, &word) in self.shorter.iter_mut().zip(words) {
             *node = lookup.unigram(word);
         }
@@ -151,23 +152,22 @@ impl Scratch {
     /// Goes from the n-grams of `level` words to those of one more.
     #[inline(always)]
     fn extend(&mut self, lookup: &impl Lookup, level: usize, continues: &[bool]) {
-        let positions = &mut self.work.positions;
-        positions.resize(self.found.len(), 0);
+        self.work.positions.resize(self.found.len(), 0);
+        let (positions, scores, shorter) = (&mut self.work.positions[..], &mut self.scores[..], &self.shorter[..]);
         let mut count = 0;
-        for &context_end in &self.found {
-            let (context, at) = (&self.shorter[context_end as usize], context_end as usize + 1);
-            if continues.get(at) == Some(&true) {
-                // The word backs off from this context, unless the longer n-gram is found and replaces the score.
-                let score = &mut self.scores[at];
-                score.log10 += context.backoff;
-                positions[count] = at as u32;
-                count += usize::from((usize::from(score.order) == level) & lookup.has_children(context));
-            }
+        for &context_end in self.found.strip_suffix(&[scores.len() as u32 - 1]).unwrap_or(&self.found) {
+            let (context, at) = (&shorter[context_end as usize], context_end as usize + 1);
+            let (score, continues) = (&mut scores[at], continues[at]);
+            // The word backs off from this context, unless the longer n-gram is found and replaces the score.
+            score.log10 += f32::from_bits(context.backoff.to_bits() * u32::from(continues));
+            positions[count] = at as u32;
+            count += usize::from(continues & (usize::from(score.order) == level) & lookup.has_children(context));
         }
-        positions.truncate(count);
+        self.work.positions.truncate(count);
         lookup.find_all(level, &self.shorter, &mut self.work, &mut self.longer);
+        let longer = &self.longer[..];
         for &at in &self.work.positions {
-            self.scores[at as usize] = Score { log10: self.longer[at as usize].log10, order: level as u8 + 1 };
+            scores[at as usize] = Score { log10: longer[at as usize].log10, order: level as u8 + 1 };
         }
         std::mem::swap(&mut self.found, &mut self.work.positions);
         std::mem::swap(&mut self.shorter, &mut self.longer);

@@ -1,5 +1,8 @@
 //! Scoring one word at a time, for decoders.
 
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
 use crate::layout::{Lookup, Node, with_lookup};
 use crate::{BEGIN, MAX_ORDER, Model, Score, WordId};
 
@@ -8,10 +11,10 @@ use crate::{BEGIN, MAX_ORDER, Model, Score, WordId};
 ///
 /// The default state is the empty context. The default size suits any model and takes 96 bytes; where the order is
 /// known, `WORDS` can be one less than it: a `State<4>`, for 5-grams, takes 20.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub struct State<const WORDS: usize = { MAX_ORDER - 1 }> {
     length: u32,
-    /// The n-gram of the last word, of the last two, and so on; zero after those.
+    /// The n-gram of the last word, of the last two, and so on. Those past `length` mean nothing.
     contexts: [u32; WORDS],
 }
 
@@ -33,46 +36,61 @@ impl<const WORDS: usize> State<WORDS> {
 
     #[inline(always)]
     fn advance(&mut self, lookup: &impl Lookup, order: usize, word: WordId) -> Score {
-        let length = self.remembered().min(WORDS);
-        let mut suffix = lookup.unigram(word);
-        let mut context = Node::default();
-        for (level, &handle) in self.contexts[..length].iter().enumerate() {
+        let contexts = &mut self.contexts[..order - 1];
+        let length = contexts.len().min(self.length as usize);
+        let (mut node, mut context) = (lookup.unigram(word), Node::default());
+        for (level, &handle) in contexts[..length].iter().enumerate() {
             context = lookup.resume(level, handle, &context);
-            lookup.prefetch(level + 1, &context, &suffix);
+            lookup.prefetch(level + 1, &context, &node);
         }
-        let old = std::mem::take(self);
-        let mut score = Score { log10: suffix.log10, order: 1 };
-        self.remember(lookup, order, 0, &suffix);
-        for (level, &handle) in old.contexts[..length].iter().enumerate() {
+        // Each longer n-gram takes the place of the context that is its length, which finds the next.
+        let (mut level, mut new_length) = (0, 0);
+        while let Some(place) = contexts.get_mut(level) {
+            let handle = std::mem::replace(place, node.index);
+            let is_live = lookup.has_children(&node) | (node.backoff != 0.0);
+            new_length = if is_live { level + 1 } else { new_length };
+            if level == length {
+                break;
+            }
             context = lookup.resume(level, handle, &context);
-            let can_extend = usize::from(score.order) == level + 1;
-            match if can_extend { lookup.find(level + 1, &context, &suffix) } else { None } {
-                Some(longer) => {
-                    (suffix, score) = (longer, Score { log10: longer.log10, order: score.order + 1 });
-                    self.remember(lookup, order, level + 1, &suffix);
+            let Some(longer) = lookup.find(level + 1, &context, &node) else {
+                node.log10 += context.backoff;
+                for (level, &handle) in contexts[..length].iter().enumerate().skip(level + 1) {
+                    context = lookup.resume(level, handle, &context);
+                    node.log10 += context.backoff;
                 }
-                None => score.log10 += context.backoff,
-            }
+                break;
+            };
+            (node, level) = (longer, level + 1);
         }
-        self.forget_the_rest(score.order.into());
-        score
+        self.length = new_length as u32;
+        Score { log10: node.log10, order: level as u8 + 1 }
     }
+}
 
-    #[inline(always)]
-    fn remember(&mut self, lookup: &impl Lookup, order: usize, level: usize, node: &Node) {
-        if level + 1 < order {
-            self.contexts[level] = node.index;
-            if lookup.has_children(node) | (node.backoff != 0.0) {
-                self.length = level as u32 + 1;
-            }
-        }
+impl<const WORDS: usize> PartialEq for State<WORDS> {
+    fn eq(&self, other: &Self) -> bool {
+        self.contexts() == other.contexts()
     }
+}
 
-    #[inline(always)]
-    fn forget_the_rest(&mut self, matched: usize) {
-        for level in self.remembered()..matched.min(WORDS) {
-            self.contexts[level] = 0;
-        }
+impl<const WORDS: usize> Eq for State<WORDS> {}
+
+impl<const WORDS: usize> PartialOrd for State<WORDS> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<const WORDS: usize> Ord for State<WORDS> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.length, self.contexts()).cmp(&(other.length, other.contexts()))
+    }
+}
+
+impl<const WORDS: usize> Hash for State<WORDS> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.contexts().hash(hasher);
     }
 }
 

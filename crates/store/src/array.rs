@@ -58,7 +58,10 @@ impl Bytes {
             return Self::from(bytes).aligned();
         }
         // SAFETY: sound while nobody changes the file in place. Models are only ever replaced by renaming.
-        Ok(Self::from_owner(unsafe { Mmap::map(&file)? }))
+        let pages = unsafe { Mmap::map(&file)? };
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        Ok(Self::from_owner(pages))
     }
 
     /// These bytes, copied if they do not start on a cache line.

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
+/// A huge page. Linux caches a file that is written in whole ones in huge pages, which map and read faster.
+const BUFFER_BYTES: usize = 2 << 20;
+
 /// A buffered file that takes its name on [`commit`](Self::commit). Until then the old file stays as it was, and
 /// dropping this leaves nothing behind. On Linux the draft has no name, so neither does a killed process.
 ///
@@ -35,7 +38,7 @@ impl AtomicFile {
         if let Some(old) = old.filter(fs::Metadata::is_file) {
             file.set_permissions(old.permissions())?;
         }
-        Ok(Self { file: BufWriter::with_capacity(1 << 16, file), target, draft })
+        Ok(Self { file: BufWriter::with_capacity(BUFFER_BYTES, file), target, draft })
     }
 
     /// Puts the finished file in place.
@@ -101,7 +104,8 @@ mod unnamed {
 
 impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
+        let room = BUFFER_BYTES - self.file.buffer().len() % BUFFER_BYTES;
+        self.file.write(&bytes[..bytes.len().min(room)])
     }
 
     fn flush(&mut self) -> io::Result<()> {

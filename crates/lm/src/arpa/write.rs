@@ -9,8 +9,8 @@ use crate::layout::bit_width;
 use crate::trie::{Context, Entry, Level, Trie};
 use crate::{Error, Result, Vocabulary, WordId};
 
-/// How much text is gathered for one write.
-const BUFFER_BYTES: usize = 1 << 20;
+/// How many lines have their words fetched together.
+const GROUP: usize = 128;
 
 /// With `renumber`, words are ordered as in KenLM's trie and not by their ids.
 pub(crate) fn write(mut trie: Trie, renumber: bool, out: &mut (dyn Write + Send)) -> Result<()> {
@@ -23,7 +23,7 @@ pub(crate) fn write(mut trie: Trie, renumber: bool, out: &mut (dyn Write + Send)
         let line = Line { order, word_bits, has_backoff: order < trie.order(), new_ids: &new_ids };
         with_key!(order as u32 * word_bits + line.value_bits(), K => write_level::<K>(&mut trie, line, out))?;
     }
-    out.write_all(b"\n\\end\\\n").map_err(Error::Write)
+    out.write_all(b"\n\\end\\\n").and_then(|()| out.flush()).map_err(Error::Write)
 }
 
 /// Returns the new id of each old one.
@@ -94,8 +94,10 @@ impl Line<'_> {
     }
 
     fn format<K: Key>(self, lines: &[K], vocabulary: &Vocabulary, numbers: &mut Numbers, text: &mut Vec<u8>) {
-        let ids = lines.iter().flat_map(|&line| (0..self.order).map(move |place| self.word(line, place)));
-        let spans: Vec<_> = ids.map(|id| vocabulary.span(id)).collect();
+        let mut spans = vec![0..0; lines.len() * self.order];
+        for (&line, spans) in lines.iter().zip(spans.chunks_exact_mut(self.order)) {
+            spans.iter_mut().enumerate().for_each(|(place, span)| *span = vocabulary.span(self.word(line, place)));
+        }
         for (&line, words) in lines.iter().zip(spans.chunks_exact(self.order)) {
             numbers.append(line.field(self.value_bits() - 32, 32), text);
             for (place, word) in words.iter().enumerate() {
@@ -169,7 +171,7 @@ fn write_level<K: Key>(trie: &mut Trie, line: Line, out: &mut (dyn Write + Send)
     let format = |inbox: Spool<K>| -> Result<_> {
         let (mut spool, mut numbers, mut text) = (SpoolWriter::new(&workspace), Numbers::new(), Vec::new());
         sort(inbox, &workspace, plan.run_bytes, |sorted| {
-            sorted.chunks(256).try_for_each(|lines| {
+            sorted.chunks(GROUP).try_for_each(|lines| {
                 text.clear();
                 line.format(lines, &trie.vocabulary, &mut numbers, &mut text);
                 spool.extend(&text)
@@ -177,9 +179,7 @@ fn write_level<K: Key>(trie: &mut Trie, line: Line, out: &mut (dyn Write + Send)
         })?;
         Ok(spool.take()?)
     };
-    let mut buffered = std::io::BufWriter::with_capacity(BUFFER_BYTES, out);
     pipeline(inboxes.into_iter().map(Ok), plan.lanes, format, |text| {
-        text.chunks().try_for_each(|chunk| buffered.write_all(&chunk?).map_err(Error::Write))
-    })?;
-    buffered.flush().map_err(Error::Write)
+        text.chunks().try_for_each(|chunk| out.write_all(&chunk?).map_err(Error::Write))
+    })
 }

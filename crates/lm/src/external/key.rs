@@ -1,5 +1,7 @@
 //! Unsigned integers wide enough for a whole n-gram, so that comparing n-grams is comparing numbers.
 
+use std::cmp::Ordering;
+
 use bytemuck::{Pod, Zeroable};
 
 /// An integer made of fields of at most 32 bits.
@@ -43,9 +45,27 @@ native_key!(u64);
 native_key!(u128);
 
 /// An integer of several limbs, the most significant first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Wide<const LIMBS: usize>([u64; LIMBS]);
+
+impl<const LIMBS: usize> Ord for Wide<LIMBS> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+
+impl<const LIMBS: usize> PartialOrd for Wide<LIMBS> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+
+    /// Sorting uses this. It subtracts and looks at the borrow, which takes no branch.
+    #[inline(always)]
+    fn lt(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).rfold(false, |borrow, (&own, &other)| own.borrowing_sub(other, borrow).1)
+    }
+}
 
 impl<const LIMBS: usize> Key for Wide<LIMBS> {
     #[inline(always)]

@@ -196,6 +196,7 @@ impl Level {
     #[inline(always)]
     fn narrow_all(&self, searches: &mut [Search], unfinished: &mut Vec<u32>) {
         unfinished.resize(searches.len(), 0);
+        let unfinished = &mut unfinished[..];
         let mut count = 0;
         for (number, search) in searches.iter().enumerate() {
             prefetch(&self.headers, self.header_at(search.start + search.length / 2));
@@ -301,7 +302,7 @@ impl Lookup for Compact {
     #[inline(always)]
     fn find_all(&self, level: usize, shorter: &[Node], work: &mut Work, found: &mut [Node]) {
         let level = &self.levels[level];
-        let Work { positions, searches, unfinished } = work;
+        let Work { positions, searches, unfinished, .. } = work;
         searches.clear();
         searches.extend(positions.iter().map(|&at| Search::new(&shorter[at as usize - 1], &shorter[at as usize])));
         level.narrow_all(searches, unfinished);

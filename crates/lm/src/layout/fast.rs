@@ -4,14 +4,12 @@
 //! worked out from its id. Longer lists have gaps that keep each child near that place. A look-up reads about one
 //! cache line, and an n-gram is known by its context's slot and its word, so there are no false matches.
 
-use bytemuck::Zeroable;
-use sentval_store::{Array, Store, Writer};
+use std::hint::select_unpredictable;
 
-use super::{Children, Lookup, Node, prefetch};
-use crate::error::Spilled;
-use crate::external::{Spool, SpoolWriter, pipeline};
-use crate::trie::{Context, Level, Trie};
-use crate::{Error, Result, WordId};
+use sentval_store::{Array, Store};
+
+use super::{Children, LOOK_AHEAD, Lookup, Node, Work, prefetch};
+use crate::{Result, WordId};
 
 /// An n-gram is two words, [`WORD`] and [`LOG10`]; below the highest order, [`BACKOFF`] and [`BEGIN`] follow.
 const WORD: usize = 0;
@@ -20,28 +18,23 @@ const BACKOFF: usize = 2;
 /// Where its children start in the next level. They end where the next slot's start.
 const BEGIN: usize = 3;
 
-type Inner = [u32; 4];
-type Leaf = [u32; 2];
+pub(super) type Inner = [u32; 4];
+pub(super) type Leaf = [u32; 2];
 
 /// Marks a gap, which repeats the next child's word, so that the list stays in order.
-const GAP_LOG10: u32 = u32::MAX;
-
-/// How many slots a list of children has.
-fn slots_for(children: u32) -> u64 {
-    u64::from(children) + if children < 8 { 0 } else { u64::from(children) / 4 }
-}
+pub(super) const GAP_LOG10: u32 = u32::MAX;
 
 /// Maps a word to its likely place in a list.
 #[derive(Clone, Copy)]
-struct Spread(u64);
+pub(super) struct Spread(u64);
 
 impl Spread {
-    fn new(words: u64) -> Self {
+    pub fn new(words: u64) -> Self {
         Self(u64::MAX / words)
     }
 
     #[inline(always)]
-    fn place(self, word: WordId, slots: u32) -> u32 {
+    pub fn place(self, word: WordId, slots: u32) -> u32 {
         let fraction = u64::from(word).wrapping_mul(self.0) >> 32;
         ((fraction * u64::from(slots)) >> 32) as u32
     }
@@ -73,18 +66,106 @@ impl Fast {
         Ok(Self { inner, leaves, spread: Spread::new(sizes[0]) })
     }
 
-    /// The slot of `word` among a context's children. A gap is never mistaken for it, since the gaps that repeat a
-    /// word lie before the place where the search for it starts.
     #[inline(always)]
-    fn search<const WIDTH: usize>(&self, slots: &[[u32; WIDTH]], context: &Node, word: WordId) -> Option<u32> {
-        let children = &slots[context.begin as usize..context.end as usize];
-        let mut at = self.spread.place(word, children.len() as u32) as usize;
-        if children.get(at)?[WORD] > word {
-            at = children[..at].iter().rposition(|slot| slot[WORD] <= word)?;
-        } else {
-            at += children[at..].iter().position(|slot| slot[WORD] >= word)?;
+    fn probe(&self, context: &Node, suffix: &Node) -> Probe {
+        let Node { begin, end, .. } = *context;
+        Probe { at: begin + self.spread.place(suffix.key, end - begin), begin, end, word: suffix.key }
+    }
+
+    fn search_all<const WIDTH: usize>(
+        &self,
+        slots: &[[u32; WIDTH]],
+        shorter: &[Node],
+        work: &mut Work,
+        found: &mut [Node],
+    ) {
+        let Work { positions, probes, .. } = work;
+        probes.clear();
+        probes.extend(positions.iter().map(|&at| self.probe(&shorter[at as usize - 1], &shorter[at as usize])));
+        probes.iter().take(LOOK_AHEAD).for_each(|probe| probe.prefetch(slots));
+        let (hits, mut count) = (&mut positions[..], 0);
+        for (number, probe) in probes.iter().enumerate() {
+            if let Some(later) = probes.get(number + LOOK_AHEAD) {
+                later.prefetch(slots);
+            }
+            let node = node_in(slots, probe.leap(slots).walk(slots));
+            (found[hits[number] as usize], hits[count]) = (node, hits[number]);
+            count += usize::from(node.key == probe.word);
         }
-        (children[at][WORD] == word).then_some(context.begin + at as u32)
+        positions.truncate(count);
+    }
+}
+
+/// A search for a word, which is now at the slot `at` of those from `begin` to `end`. A gap is never mistaken for the
+/// word, since the gaps that repeat a word lie before the place where the search for it starts.
+#[derive(Clone, Copy)]
+pub(super) struct Probe {
+    at: u32,
+    begin: u32,
+    end: u32,
+    word: WordId,
+}
+
+impl Probe {
+    #[inline(always)]
+    fn prefetch<const WIDTH: usize>(&self, slots: &[[u32; WIDTH]]) {
+        prefetch(slots, self.at as usize);
+        prefetch(slots, (self.at as usize + 3).min(self.end as usize));
+    }
+
+    /// Goes up to three slots on or one back, without a branch. That is where most words are.
+    #[inline(always)]
+    fn leap<const WIDTH: usize>(self, slots: &[[u32; WIDTH]]) -> Self {
+        let last = self.end - 1;
+        let words = [0, 1, 2].map(|offset| slots[(self.at + offset).min(last) as usize][WORD]);
+        let (passed, is_past) =
+            (words.iter().map(|&word| u32::from(word < self.word)).sum::<u32>(), words[0] > self.word);
+        let at = (self.at + passed).saturating_sub(is_past.into()).min(last).max(self.begin);
+        let (begin, end) =
+            (select_unpredictable(passed > 0, at, self.begin), select_unpredictable(is_past, self.at, self.end));
+        Self { at, begin, end, ..self }
+    }
+
+    /// The word's slot, or if it is absent one with another word. There must be a slot at `at`.
+    #[inline(always)]
+    fn walk<const WIDTH: usize>(mut self, slots: &[[u32; WIDTH]]) -> u32 {
+        loop {
+            let word = slots[self.at as usize][WORD];
+            self.begin = select_unpredictable(word < self.word, self.at + 1, self.begin);
+            self.end = select_unpredictable(word > self.word, self.at, self.end);
+            if (word == self.word) | (self.begin >= self.end) {
+                return self.at;
+            }
+            self.at = select_unpredictable(word < self.word, self.begin, self.end - 1);
+        }
+    }
+
+    /// For a search on its own, branches are better: the processor runs on to the next word's look-ups meanwhile.
+    #[inline(always)]
+    fn find<const WIDTH: usize>(self, slots: &[[u32; WIDTH]]) -> Option<Node> {
+        let (children, mut at) = (&slots[self.begin as usize..self.end as usize], (self.at - self.begin) as usize);
+        if children.get(at)?[WORD] > self.word {
+            at = children[..at].iter().rposition(|slot| slot[WORD] <= self.word)?;
+        } else {
+            at += children[at..].iter().position(|slot| slot[WORD] >= self.word)?;
+        }
+        (children[at][WORD] == self.word).then(|| node_in(slots, self.begin + at as u32))
+    }
+}
+
+/// The n-gram in a slot.
+#[inline(always)]
+fn node_in<const WIDTH: usize>(slots: &[[u32; WIDTH]], index: u32) -> Node {
+    let slot = &slots[index as usize][..];
+    let leaf = Node { log10: f32::from_bits(slot[LOG10]), index, key: slot[WORD], ..Node::default() };
+    if WIDTH <= BEGIN {
+        return leaf;
+    }
+    Node {
+        backoff: f32::from_bits(slot[BACKOFF]),
+        begin: slot[BEGIN],
+        end: slots[index as usize + 1][..][BEGIN],
+        ..leaf
     }
 }
 
@@ -92,15 +173,8 @@ impl Children for Fast {
     #[inline(always)]
     fn node(&self, level: usize, index: u32) -> Node {
         match self.inner.get(level) {
-            Some(slots) => {
-                let (end, slot) = (slots[index as usize + 1][BEGIN], slots[index as usize]);
-                let (log10, backoff) = (f32::from_bits(slot[LOG10]), f32::from_bits(slot[BACKOFF]));
-                Node { log10, backoff, begin: slot[BEGIN], end, index, key: slot[WORD] }
-            }
-            None => {
-                let slot = self.leaves[index as usize];
-                Node { log10: f32::from_bits(slot[LOG10]), index, key: slot[WORD], ..Node::default() }
-            }
+            Some(slots) => node_in(slots, index),
+            None => node_in(&self.leaves, index),
         }
     }
 
@@ -118,98 +192,37 @@ impl Lookup for Fast {
     }
 
     #[inline(always)]
+    fn prefetch_unigram(&self, word: WordId) {
+        if let Some(slots) = self.inner.first() {
+            prefetch(slots, word as usize);
+        }
+    }
+
+    #[inline(always)]
     fn find(&self, level: usize, context: &Node, suffix: &Node) -> Option<Node> {
-        let index = match self.inner.get(level) {
-            Some(slots) => self.search(slots, context, suffix.key),
-            None => self.search(&self.leaves, context, suffix.key),
-        };
-        Some(self.node(level, index?))
+        match self.inner.get(level) {
+            Some(slots) => self.probe(context, suffix).find(slots),
+            None => self.probe(context, suffix).find(&self.leaves),
+        }
     }
 
     #[inline(always)]
     fn prefetch(&self, level: usize, context: &Node, suffix: &Node) {
-        let at = (context.begin + self.spread.place(suffix.key, context.end - context.begin)) as usize;
         match self.inner.get(level) {
-            Some(slots) => [at, at + 3].into_iter().for_each(|at| prefetch(slots, at)),
-            None => [at, at + 3].into_iter().for_each(|at| prefetch(&self.leaves, at)),
+            Some(slots) => self.probe(context, suffix).prefetch(slots),
+            None => self.probe(context, suffix).prefetch(&self.leaves),
+        }
+    }
+
+    fn find_all(&self, level: usize, shorter: &[Node], work: &mut Work, found: &mut [Node]) {
+        match self.inner.get(level) {
+            Some(slots) => self.search_all(slots, shorter, work, found),
+            None => self.search_all(&self.leaves, shorter, work, found),
         }
     }
 
     #[inline(always)]
     fn resume(&self, level: usize, handle: u32, _shorter: &Node) -> Node {
         self.node(level, handle)
-    }
-}
-
-/// One part of a level, with what its encoding needs to know of the others.
-struct Task {
-    /// The contexts whose children these are; unigrams have none.
-    parents: Option<Spool<Context>>,
-    ngrams: Level,
-    first_child: u32,
-}
-
-pub(super) fn write(mut trie: Trie, writer: &mut Writer, prefix: &str) -> Result<()> {
-    let (highest, workspace) = (trie.order(), trie.workspace.clone());
-    let spread = Spread::new(trie.vocabulary.len() as u64);
-    let lanes = workspace.plan(trie.vocabulary.len(), 0).lanes;
-    let mut parents = vec![None; trie.parts.len()];
-    for order in 1..=highest {
-        let (mut tasks, mut child_slots) = (Vec::new(), 0);
-        for (ngrams, parents) in trie.take_level(order - 1).into_iter().zip(&mut parents) {
-            let first_child = child_slots as u32;
-            ngrams.contexts.clone().for_each(|context| child_slots += slots_for(context.children))?;
-            tasks.push(Ok(Task { parents: parents.replace(ngrams.contexts.clone()), ngrams, first_child }));
-        }
-        let too_large = |_| Error::TooLarge("the fast layout holds about 3.5 billion n-grams of each order");
-        let closing: Inner = [0, 0, 0, u32::try_from(child_slots).map_err(too_large)?];
-        let encode = |task| -> Result<_> {
-            let mut slots = SpoolWriter::new(&workspace);
-            if order < highest {
-                encode::<4>(task, spread, &mut slots)
-            } else {
-                encode::<2>(task, spread, &mut slots)
-            }?;
-            Ok(slots.take()?)
-        };
-        let mut section = writer.section(&format!("{prefix}.{order}.slots"))?;
-        pipeline(tasks.into_iter(), lanes, encode, |slots| {
-            slots.chunks().try_for_each(|chunk| Ok(section.extend(&chunk?)?))
-        })?;
-        if order < highest {
-            section.extend(&closing)?;
-        }
-    }
-    Ok(())
-}
-
-/// Lays out slots of `WIDTH` words, as pairs.
-fn encode<const WIDTH: usize>(task: Task, spread: Spread, out: &mut SpoolWriter<Leaf>) -> Spilled {
-    let size = task.ngrams.entries.len() as u32;
-    let (mut entries, mut contexts) = (task.ngrams.entries.reader(), task.ngrams.contexts.reader());
-    let mut begin = task.first_child;
-    let mut encode_list = |children: u32, slots: u32| {
-        let mut push = |word: WordId, log10: u32, context: Context| -> Spilled {
-            out.push([word, log10])?;
-            if WIDTH > 2 {
-                out.push([context.backoff.to_bits(), begin])?;
-                begin += slots_for(context.children) as u32;
-            }
-            Ok(())
-        };
-        let mut gaps = 0;
-        for child in 0..children {
-            let entry = entries.read()?;
-            while children + gaps < slots && child + gaps < spread.place(entry.word, slots) {
-                push(entry.word, GAP_LOG10, Context::zeroed())?;
-                gaps += 1;
-            }
-            push(entry.word, entry.log10.to_bits(), if WIDTH > 2 { contexts.read()? } else { Context::zeroed() })?;
-        }
-        (children + gaps..slots).try_for_each(|_| push(WordId::MAX, GAP_LOG10, Context::zeroed()))
-    };
-    match task.parents {
-        Some(parents) => parents.try_for_each(|parent| encode_list(parent.children, slots_for(parent.children) as u32)),
-        None => encode_list(size, size),
     }
 }

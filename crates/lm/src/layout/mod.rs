@@ -4,6 +4,7 @@ mod compact;
 mod compact_writer;
 mod counts;
 mod fast;
+mod fast_writer;
 mod packed;
 mod quantize;
 
@@ -20,7 +21,7 @@ use crate::trie::Trie;
 use crate::{Error, MAX_ORDER, Result, Vocabulary, WordId};
 
 /// How many look-ups ahead a batch starts fetching.
-const LOOK_AHEAD: usize = 12;
+const LOOK_AHEAD: usize = 16;
 
 /// The two ways to store a model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -82,7 +83,7 @@ impl Layout {
             counts::write(&trie, writer, prefix)?;
         }
         match self {
-            Self::Fast => fast::write(trie, writer, prefix),
+            Self::Fast => fast_writer::write(trie, writer, prefix),
             Self::Compact(bits) => compact_writer::write(trie, bits, writer, prefix),
         }
     }
@@ -148,6 +149,7 @@ pub(crate) struct Work {
     /// The places in the text, ascending, at which an n-gram of the current order may end.
     pub positions: Vec<u32>,
     searches: Vec<compact::Search>,
+    probes: Vec<fast::Probe>,
     unfinished: Vec<u32>,
 }
 
@@ -155,6 +157,10 @@ pub(crate) struct Work {
 /// lacks the last word, and its suffix, which lacks the first.
 pub(crate) trait Lookup {
     fn unigram(&self, word: WordId) -> Node;
+
+    /// Starts fetching a unigram.
+    #[inline(always)]
+    fn prefetch_unigram(&self, _word: WordId) {}
 
     fn find(&self, level: usize, context: &Node, suffix: &Node) -> Option<Node>;
 

@@ -94,14 +94,19 @@ impl Interpolation<'_> {
         let mut ngrams = std::mem::take(&mut part.counted[level].ngrams).reader();
         let mut output = self.output(part, level, bag);
         let mut contexts = SpoolWriter::new(self.workspace);
-        let mut siblings = Vec::new();
+        // Most contexts leave over one of a few values, and a logarithm is dear.
+        let (mut siblings, mut recent) = (Vec::new(), [(1.0, 0.0); 256]);
         std::mem::take(&mut part.counted[level - 1].children).try_for_each(|children| {
             let mut followers = Followers::default();
             ngrams.read_into(&mut siblings, (children & !PRUNED) as usize)?;
             siblings.iter().for_each(|ngram| followers.add(ngram.adjusted, ngram.is_kept()));
             let leftover = if followers.kept() == 0 { 1.0 } else { followers.leftover(&discounts) };
             if children & PRUNED == 0 {
-                contexts.push(Context { backoff: log10(leftover), children: followers.kept() })?;
+                let known = &mut recent[(leftover.to_bits().wrapping_mul(0x9E37_79B9) >> 24) as usize];
+                if known.0 != leftover {
+                    *known = (leftover, log10(leftover));
+                }
+                contexts.push(Context { backoff: known.1, children: followers.kept() })?;
             }
             let mut rank = 0;
             for &ngram in &siblings {

@@ -116,7 +116,7 @@ fn pruning_reaches_a_size_a_count_or_a_vocabulary() {
     scratch
         .write("words", "\u{FEFF}cat the\r\nzebra")
         .run("prune @tiny/toy.o3.arpa --vocabulary words --output few.arpa", "");
-    assert_eq!(text(&scratch.run("info few.arpa --words", "")), "<unk>\n<s>\n</s>\ncat\nthe\n");
+    assert_eq!(text(&scratch.run("info few.arpa --words", "")), "<unk>\n<s>\n</s>\nthe\ncat\n");
 }
 
 #[test]

@@ -36,10 +36,10 @@ impl Model {
                 count: counts.as_mut().map(Counts::read),
             })
         };
-        let words = self.vocabulary().len() as u32;
+        let words = self.vocabulary().len() as WordId;
         match &*self.ngrams {
-            Ngrams::Fast(fast) => walk(fast, order, &mut Vec::new(), &[], 0..words, &mut visit),
-            Ngrams::Compact(compact) => walk(compact, order, &mut Vec::new(), &[], 0..words, &mut visit),
+            Ngrams::Fast(fast) => walk_all(fast, words, order, &mut visit),
+            Ngrams::Compact(compact) => walk_all(compact, words, order, &mut visit),
             Ngrams::KenlmProbing(_) => Err(Error::OnlyHashes { file: self.name.clone() }.into()),
             Ngrams::KenlmTrie(trie) => {
                 self.require_spellings()?;
@@ -49,6 +49,19 @@ impl Model {
             }
         }
     }
+}
+
+/// Visits the n-grams of an order in the order of the trie, which is that of their counts.
+fn walk_all<E>(
+    trie: &impl Children,
+    words: WordId,
+    order: usize,
+    visit: &mut impl FnMut(&[WordId], &Node) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut first_words: Vec<WordId> = (0..words).collect();
+    first_words.sort_unstable_by_key(|&word| trie.sort_key()(word));
+    let mut ngram = Vec::new();
+    first_words.into_iter().try_for_each(|word| walk(trie, order, &mut ngram, &[], word..word + 1, visit))
 }
 
 /// Visits the n-grams under `slots`, the children of `words`. `contexts` holds the suffixes of `words`, shortest first.

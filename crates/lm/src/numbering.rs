@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use rayon::slice::ParallelSliceMut;
-use xxhash_rust::xxh3::xxh3_64;
 
+use crate::layout::key_of;
 use crate::{SYMBOLS, Vocabulary, WordId};
 
 /// How to number the words after the symbols.
@@ -14,11 +14,11 @@ pub(crate) enum Numbering {
     Unchanged,
     /// Commonest first, so that most ids are small.
     ByFrequency,
-    /// By a hash, so that any set of ids is evenly spread.
-    ByHash,
+    /// Commonest first in the vocabulary, but in the trie by those ids' keys in the fast layout.
+    Scattered,
 }
 
-/// The new id of each old one, and the words that are kept. Dropped words get the ids after those.
+/// The number in the trie of each old id, and the words that are kept. Dropped words get the numbers after those.
 pub(crate) struct Renumbered {
     pub new_ids: Vec<WordId>,
     pub vocabulary: Vocabulary,
@@ -36,16 +36,18 @@ impl Numbering {
             _ if (id as usize) < SYMBOLS.len() => (0, Reverse(0), id),
             (None, _) => (2, Reverse(0), id),
             (Some(_), Self::Unchanged) => (1, Reverse(0), id),
-            (Some(frequency), Self::ByFrequency) => (1, Reverse(frequency), id),
-            (Some(_), Self::ByHash) => (1, Reverse(!xxh3_64(word(id))), id),
+            (Some(frequency), _) => (1, Reverse(frequency), id),
         };
         let mut keys: Vec<(u8, _, _)> = (0..count as WordId).map(key).collect();
         keys.par_sort_unstable();
-        let mut new_ids = vec![0; count];
-        for (new_id, &(.., old_id)) in keys.iter().enumerate() {
-            new_ids[old_id as usize] = new_id as WordId;
+        let kept = keys.partition_point(|&(class, ..)| class < 2);
+        let vocabulary = Vocabulary::from_words(keys[..kept].iter().map(|&(.., id)| word(id)));
+        let mut places: Vec<u32> = (0..count as u32).collect();
+        if let Self::Scattered = self {
+            places[..kept].par_sort_unstable_by_key(|&id| key_of(id));
         }
-        let kept = keys.iter().take_while(|(class, ..)| *class < 2);
-        Renumbered { new_ids, vocabulary: Vocabulary::from_words(kept.map(|&(.., id)| word(id))) }
+        let mut new_ids = vec![0; count];
+        (0..).zip(places).for_each(|(new_id, place)| new_ids[keys[place as usize].2 as usize] = new_id);
+        Renumbered { new_ids, vocabulary }
     }
 }

@@ -12,6 +12,9 @@ use rayon::slice::ParallelSliceMut;
 use crate::layout::{Children, Ngrams};
 use crate::{BEGIN, END, MAX_ORDER, Model, Result, State, UNKNOWN, WordId, ordered};
 
+/// How many unigrams to draw in search of an unseen word. It takes more only if they have almost no probability.
+const MAX_DRAWS: usize = 100_000;
+
 /// A word that may come next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Prediction {
@@ -41,8 +44,9 @@ pub struct Predictor {
 /// The distribution of the word after some state.
 pub struct Next<'a> {
     predictor: &'a Predictor,
-    /// The words that the context's last word has been seen with, by id.
+    /// The words that the context's last word has been seen with, in the order of `sort_key`.
     seen: Vec<Prediction>,
+    sort_key: fn(WordId) -> u32,
     /// What the others add to their unigrams, in turn.
     backoffs: Vec<f32>,
 }
@@ -73,7 +77,7 @@ impl Predictor {
 
     /// The distribution after a state, in time proportional to the number of words seen after its last word.
     pub fn after(&self, state: &State) -> Next<'_> {
-        let mut next = Next { predictor: self, seen: Vec::new(), backoffs: Vec::new() };
+        let mut next = Next { predictor: self, seen: Vec::new(), sort_key: |word| word, backoffs: Vec::new() };
         match &*self.model.ngrams {
             Ngrams::Fast(fast) => next.list(fast, state),
             Ngrams::Compact(compact) => next.list(compact, state),
@@ -98,6 +102,7 @@ impl Predictor {
 
 impl Next<'_> {
     fn list(&mut self, trie: &impl Children, state: &State) {
+        self.sort_key = trie.sort_key();
         let contexts: Vec<_> =
             state.contexts().iter().enumerate().map(|(level, &index)| trie.node(level, index)).collect();
         for (level, context) in contexts.iter().enumerate() {
@@ -117,7 +122,7 @@ impl Next<'_> {
     }
 
     fn place_of(&self, word: WordId) -> Option<usize> {
-        self.seen.binary_search_by_key(&word, |seen| seen.word).ok()
+        self.seen.binary_search_by_key(&(self.sort_key)(word), |seen| (self.sort_key)(seen.word)).ok()
     }
 
     fn backed_off(&self, unigram: f32) -> f32 {
@@ -159,21 +164,24 @@ impl Next<'_> {
 
     /// Draws a word in proportion to its probability.
     pub fn sample(&self, random: &mut impl Rng) -> WordId {
-        let (mass_before, scale) = (&self.predictor.mass_before, probability(self.backed_off(0.0)));
-        // Each seen word, after the run of unseen words before it; and the last run.
-        let mut runs = Vec::with_capacity(self.seen.len() + 1);
-        let (mut total, mut start) = (0.0, END);
-        let end_of_words = Prediction { word: mass_before.len() as WordId - 1, log10: f32::NEG_INFINITY };
-        for seen in self.seen.iter().chain([&end_of_words]) {
-            runs.push((total, start..seen.word));
-            total += scale * (mass_before[seen.word as usize] - mass_before[start as usize]) + probability(seen.log10);
-            start = seen.word + 1;
+        let mass_before = &self.predictor.mass_before;
+        let (all_unigrams, mut seen_mass) = (mass_before[mass_before.len() - 1], 0.0);
+        let unigram = |seen: &Prediction| mass_before[seen.word as usize + 1] - mass_before[seen.word as usize];
+        let unseen_unigrams = (all_unigrams - self.seen.iter().map(unigram).sum::<f64>()).max(0.0);
+        let add = |seen: &Prediction| {
+            seen_mass += probability(seen.log10);
+            seen_mass
+        };
+        let mass_through: Vec<f64> = self.seen.iter().map(add).collect();
+        let drawn = random.random::<f64>() * (seen_mass + probability(self.backed_off(0.0)) * unseen_unigrams);
+        if let Some(seen) = self.seen.get(mass_through.partition_point(|&mass| mass <= drawn)) {
+            return seen.word;
         }
-        let drawn = random.random::<f64>() * total;
-        let (before, unseen) = &runs[runs.partition_point(|(before, _)| *before <= drawn).saturating_sub(1)];
-        let mass = mass_before[unseen.start as usize] + (drawn - before) / scale;
-        let passed =
-            mass_before[unseen.start as usize + 1..=unseen.end as usize].partition_point(|&after| after <= mass);
-        (unseen.start + passed as WordId).min(end_of_words.word - 1)
+        let draw_unigram = || {
+            let drawn = random.random::<f64>() * all_unigrams;
+            mass_before[..mass_before.len() - 1].partition_point(|&mass| mass <= drawn).saturating_sub(1) as WordId
+        };
+        let mut unigrams = std::iter::repeat_with(draw_unigram).take(MAX_DRAWS);
+        unigrams.find(|&word| is_predictable(word) && self.place_of(word).is_none()).unwrap_or(END)
     }
 }

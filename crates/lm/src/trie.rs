@@ -10,6 +10,7 @@ use crate::{Vocabulary, WordId};
 /// The n-grams of each order, sorted by first word, then second, and so on. So an n-gram's children, which add a
 /// word on the right, are neighbours in the next level. Every prefix and suffix of an n-gram is there too.
 pub(crate) struct Trie {
+    /// Its ids are the words of the entries, unless they were [scattered](crate::numbering::Numbering::Scattered).
     pub vocabulary: Vocabulary,
     /// For each range of first words, a level for each order.
     pub parts: Vec<Vec<Level>>,

@@ -21,15 +21,15 @@ pub const END: WordId = 2;
 /// The words that every vocabulary starts with, by id.
 pub const SYMBOLS: [&str; 3] = ["<unk>", "<s>", "</s>"];
 
-/// Leaves the top bit of an id free for flags, and a slot room for its tag.
-const MAX_WORDS: usize = 1 << 30;
+/// Leaves an id room for flags, a slot room for its tag, and the fast layout keys to spare.
+const MAX_WORDS: usize = 1 << 28;
 /// How many words are looked up together.
 const GROUP: usize = 64;
 /// Words up to this long are copied with one instruction.
 const SHORT_WORD_BYTES: usize = 16;
 
-/// A model's words, which are arbitrary bytes. Ids run from 0 and start with the [`SYMBOLS`]; in the compact layout
-/// of a trained model the rest follow from commonest to rarest.
+/// A model's words, which are arbitrary bytes. Ids run from 0 and start with the [`SYMBOLS`]; in a model that
+/// was trained into one of our layouts the rest follow from commonest to rarest.
 #[derive(Clone)]
 pub struct Vocabulary {
     words: Words<Bytes, Array<u32>>,
@@ -159,7 +159,7 @@ impl Interner {
     fn insert(&mut self, word: &[u8], at: usize, tag: u32) -> Result<WordId> {
         let id = self.len() as WordId;
         let end = u32::try_from(self.text.len() + word.len()).ok().filter(|_| self.len() < MAX_WORDS - 1);
-        self.offsets.push(end.ok_or(Error::TooLarge("a vocabulary holds at most a billion words in 4 GB"))?);
+        self.offsets.push(end.ok_or(Error::TooLarge("a vocabulary holds at most 268 million words in 4 GB"))?);
         self.text.extend_from_slice(word);
         self.slots[at] = tag | (id + 1);
         if self.len() * 2 >= self.slots.len() {

@@ -63,8 +63,11 @@ proptest! {
         let mut file = tempfile::NamedTempFile::new().unwrap();
         trainer(&text, &options).write_arpa(&ArpaStyle::default(), &mut file).unwrap();
         let (read, direct) = (Model::open(file.path()).unwrap(), train(&text, &options, Layout::Fast));
-        for state in states(&direct, &text[..text.len().min(10)]) {
-            prop_assert_eq!(distribution(&read, state), distribution(&direct, state));
+        prop_assert_eq!(read.sizes(), direct.sizes());
+        for ngram in ngrams(&direct).into_keys() {
+            for words in [[&ngram[..], &["</s>".into()]].concat(), ngram] {
+                prop_assert_eq!(last_log10(&read, &words), last_log10(&direct, &words));
+            }
         }
     }
 

@@ -227,8 +227,21 @@ impl Level {
         }
     }
 
-    /// Ends a search within one block: where the label would be, and whether it is. It always takes the same steps,
-    /// which costs less than mispredicting how many are needed.
+    /// Ends a search within one block: where the label would be, and whether it is.
+    #[inline(always)]
+    fn bisect(&self, mut search: Search) -> (u32, bool) {
+        let (header, mut place) = (self.header(search.start), search.start % BLOCK);
+        let wanted = search.label.wrapping_sub(header.base());
+        while search.length > 1 {
+            let half = search.length / 2;
+            place = select_unpredictable(self.stored_label(&header, place + half) <= wanted, place + half, place);
+            search.length -= half;
+        }
+        (search.start / BLOCK * BLOCK + place, self.stored_label(&header, place) == wanted)
+    }
+
+    /// The same for a batch. It always takes six steps, which overlap with the next search's, since no branch between
+    /// them is mispredicted.
     #[inline(always)]
     fn finish(&self, search: &Search) -> (u32, bool) {
         let (header, mut place) = (self.header(search.start), search.start % BLOCK);
@@ -284,7 +297,7 @@ impl Lookup for Compact {
             level.narrow(&mut search);
         }
         level.prefetch_block(&search);
-        let (index, is_found) = level.finish(&search);
+        let (index, is_found) = level.bisect(search);
         if is_found { Some(level.node(index, index - context.begin)) } else { None }
     }
 

@@ -1,18 +1,19 @@
 //! The fast layout: exact values in a trie whose lists of children are ordered hash tables.
 //!
-//! Words are numbered by their hashes, so a sorted list of children is evenly spread, and a word's place in it can be
-//! worked out from its id. Longer lists have gaps that keep each child near that place. A look-up reads about one
-//! cache line, and an n-gram is known by its context's slot and its word, so there are no false matches.
+//! A list is sorted by its words' keys, which are evenly spread, so a word's place in it can be worked out from its key.
+//! Longer lists have gaps that keep each child near that place. A look-up reads about one cache line, and an n-gram
+//! is known by its context's slot and its word, so there are no false matches.
 
 use std::hint::select_unpredictable;
 
+use bytemuck::{Pod, Zeroable};
 use sentval_store::{Array, Store};
 
 use super::{Children, LOOK_AHEAD, Lookup, Node, Work, prefetch};
-use crate::{Result, WordId};
+use crate::{END, Result, WordId};
 
-/// An n-gram is two words, [`WORD`] and [`LOG10`]; below the highest order, [`BACKOFF`] and [`BEGIN`] follow.
-const WORD: usize = 0;
+/// A slot is [`KEY`] and [`LOG10`]; below the highest order, [`BACKOFF`] and [`BEGIN`] follow.
+const KEY: usize = 0;
 const LOG10: usize = 1;
 const BACKOFF: usize = 2;
 /// Where its children start in the next level. They end where the next slot's start.
@@ -21,67 +22,68 @@ const BEGIN: usize = 3;
 pub(super) type Inner = [u32; 4];
 pub(super) type Leaf = [u32; 2];
 
-/// Marks a gap, which repeats the next child's word, so that the list stays in order.
+/// Unigrams go by id, so that the common ones share cache lines, and so each has its own end.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Unigram {
+    pub log10: f32,
+    pub backoff: f32,
+    pub begin: u32,
+    pub end: u32,
+}
+
+/// Marks a gap, which repeats the next child's key, so that the list stays in order.
 pub(super) const GAP_LOG10: u32 = u32::MAX;
 
-/// Maps a word to its likely place in a list.
-#[derive(Clone, Copy)]
-pub(super) struct Spread(u64);
+/// 2³² over the golden ratio, and its inverse. Only ids beyond any vocabulary's would get a symbol's key or a gap's.
+const SCATTER: u32 = 0x9E37_79B9;
+const GATHER: u32 = 0x144C_BC89;
 
-impl Spread {
-    pub fn new(words: u64) -> Self {
-        Self(u64::MAX / words)
-    }
+/// The symbols keep their ids, since estimation needs them first.
+#[inline(always)]
+fn times_unless_symbol(value: u32, factor: u32) -> u32 {
+    select_unpredictable(value <= END, value, value.wrapping_mul(factor))
+}
 
-    #[inline(always)]
-    pub fn place(self, word: WordId, slots: u32) -> u32 {
-        let fraction = u64::from(word).wrapping_mul(self.0) >> 32;
-        ((fraction * u64::from(slots)) >> 32) as u32
-    }
+/// What a word is sorted by.
+#[inline(always)]
+pub(crate) fn key_of(word: WordId) -> u32 {
+    times_unless_symbol(word, SCATTER)
+}
+
+/// A key's likely place in a list.
+#[inline(always)]
+pub(super) fn place_of(key: u32, slots: u32) -> u32 {
+    ((u64::from(key) * u64::from(slots)) >> 32) as u32
 }
 
 pub(crate) struct Fast {
-    /// Each ends with a slot that only closes the children of the one before.
+    unigrams: Array<Unigram>,
+    /// From bigrams up. Each ends with a slot that only closes the children of the one before.
     inner: Vec<Array<Inner>>,
     leaves: Array<Leaf>,
-    spread: Spread,
 }
 
 impl Fast {
     pub(super) fn open(store: &Store, prefix: &str, sizes: &[u64]) -> Result<Self> {
         let name = |order| format!("{prefix}.{order}.slots");
-        let inner =
-            (1..sizes.len()).map(|order| store.array(&name(order))).collect::<Result<Vec<Array<Inner>>, _>>()?;
-        let leaves: Array<Leaf> = store.array(&name(sizes.len()))?;
-        let mut expected = Some(sizes[0] as usize);
-        for (order, slots) in (1..).zip(&inner) {
-            if slots.len().checked_sub(1) != expected {
-                return Err(store.corrupt(&name(order), "has the wrong length").into());
-            }
-            expected = slots.last().map(|closing| closing[BEGIN] as usize);
+        let unigrams: Array<Unigram> = store.array(&name(1))?;
+        let inner: Vec<Array<Inner>> =
+            (2..sizes.len()).map(|order| store.array(&name(order))).collect::<Result<_, _>>()?;
+        let leaves = if sizes.len() > 1 { store.array(&name(sizes.len()))? } else { Array::default() };
+        let lengths = inner.iter().map(|slots| slots.len().wrapping_sub(1)).chain([leaves.len()]);
+        let closes =
+            |(slots, next): (&Array<Inner>, usize)| slots.last().is_some_and(|last| last[BEGIN] as usize == next);
+        if unigrams.len() as u64 != sizes[0] || !inner.iter().zip(lengths.skip(1)).all(closes) {
+            return Err(store.corrupt(&name(1), "does not fit the other orders").into());
         }
-        if Some(leaves.len()) != expected {
-            return Err(store.corrupt(&name(sizes.len()), "has the wrong length").into());
-        }
-        Ok(Self { inner, leaves, spread: Spread::new(sizes[0]) })
+        Ok(Self { unigrams, inner, leaves })
     }
 
-    #[inline(always)]
-    fn probe(&self, context: &Node, suffix: &Node) -> Probe {
-        let Node { begin, end, .. } = *context;
-        Probe { at: begin + self.spread.place(suffix.key, end - begin), begin, end, word: suffix.key }
-    }
-
-    fn search_all<const WIDTH: usize>(
-        &self,
-        slots: &[[u32; WIDTH]],
-        shorter: &[Node],
-        work: &mut Work,
-        found: &mut [Node],
-    ) {
+    fn search_all<const WIDTH: usize>(slots: &[[u32; WIDTH]], shorter: &[Node], work: &mut Work, found: &mut [Node]) {
         let Work { positions, probes, .. } = work;
         probes.clear();
-        probes.extend(positions.iter().map(|&at| self.probe(&shorter[at as usize - 1], &shorter[at as usize])));
+        probes.extend(positions.iter().map(|&at| Probe::new(&shorter[at as usize - 1], &shorter[at as usize])));
         probes.iter().take(LOOK_AHEAD).for_each(|probe| probe.prefetch(slots));
         let (hits, mut count) = (&mut positions[..], 0);
         for (number, probe) in probes.iter().enumerate() {
@@ -90,7 +92,7 @@ impl Fast {
             }
             let node = node_in(slots, probe.leap(slots).walk(slots));
             (found[hits[number] as usize], hits[count]) = (node, hits[number]);
-            count += usize::from(node.key == probe.word);
+            count += usize::from(node.key == probe.key);
         }
         positions.truncate(count);
     }
@@ -103,10 +105,15 @@ pub(super) struct Probe {
     at: u32,
     begin: u32,
     end: u32,
-    word: WordId,
+    key: u32,
 }
 
 impl Probe {
+    #[inline(always)]
+    fn new(&Node { begin, end, .. }: &Node, suffix: &Node) -> Self {
+        Self { at: begin + place_of(suffix.key, end - begin), begin, end, key: suffix.key }
+    }
+
     #[inline(always)]
     fn prefetch<const WIDTH: usize>(&self, slots: &[[u32; WIDTH]]) {
         prefetch(slots, self.at as usize);
@@ -117,9 +124,8 @@ impl Probe {
     #[inline(always)]
     fn leap<const WIDTH: usize>(self, slots: &[[u32; WIDTH]]) -> Self {
         let last = self.end - 1;
-        let words = [0, 1, 2].map(|offset| slots[(self.at + offset).min(last) as usize][WORD]);
-        let (passed, is_past) =
-            (words.iter().map(|&word| u32::from(word < self.word)).sum::<u32>(), words[0] > self.word);
+        let keys = [0, 1, 2].map(|offset| slots[(self.at + offset).min(last) as usize][KEY]);
+        let (passed, is_past) = (keys.iter().map(|&key| u32::from(key < self.key)).sum::<u32>(), keys[0] > self.key);
         let at = (self.at + passed).saturating_sub(is_past.into()).min(last).max(self.begin);
         let (begin, end) =
             (select_unpredictable(passed > 0, at, self.begin), select_unpredictable(is_past, self.at, self.end));
@@ -130,13 +136,13 @@ impl Probe {
     #[inline(always)]
     fn walk<const WIDTH: usize>(mut self, slots: &[[u32; WIDTH]]) -> u32 {
         loop {
-            let word = slots[self.at as usize][WORD];
-            self.begin = select_unpredictable(word < self.word, self.at + 1, self.begin);
-            self.end = select_unpredictable(word > self.word, self.at, self.end);
-            if (word == self.word) | (self.begin >= self.end) {
+            let key = slots[self.at as usize][KEY];
+            self.begin = select_unpredictable(key < self.key, self.at + 1, self.begin);
+            self.end = select_unpredictable(key > self.key, self.at, self.end);
+            if (key == self.key) | (self.begin >= self.end) {
                 return self.at;
             }
-            self.at = select_unpredictable(word < self.word, self.begin, self.end - 1);
+            self.at = select_unpredictable(key < self.key, self.begin, self.end - 1);
         }
     }
 
@@ -144,12 +150,12 @@ impl Probe {
     #[inline(always)]
     fn find<const WIDTH: usize>(self, slots: &[[u32; WIDTH]]) -> Option<Node> {
         let (children, mut at) = (&slots[self.begin as usize..self.end as usize], (self.at - self.begin) as usize);
-        if children.get(at)?[WORD] > self.word {
-            at = children[..at].iter().rposition(|slot| slot[WORD] <= self.word)?;
+        if children.get(at)?[KEY] > self.key {
+            at = children[..at].iter().rposition(|slot| slot[KEY] <= self.key)?;
         } else {
-            at += children[at..].iter().position(|slot| slot[WORD] >= self.word)?;
+            at += children[at..].iter().position(|slot| slot[KEY] >= self.key)?;
         }
-        (children[at][WORD] == self.word).then(|| node_in(slots, self.begin + at as u32))
+        (children[at][KEY] == self.key).then(|| node_in(slots, self.begin + at as u32))
     }
 }
 
@@ -157,7 +163,7 @@ impl Probe {
 #[inline(always)]
 fn node_in<const WIDTH: usize>(slots: &[[u32; WIDTH]], index: u32) -> Node {
     let slot = &slots[index as usize][..];
-    let leaf = Node { log10: f32::from_bits(slot[LOG10]), index, key: slot[WORD], ..Node::default() };
+    let leaf = Node { log10: f32::from_bits(slot[LOG10]), index, key: slot[KEY], ..Node::default() };
     if WIDTH <= BEGIN {
         return leaf;
     }
@@ -172,7 +178,11 @@ fn node_in<const WIDTH: usize>(slots: &[[u32; WIDTH]], index: u32) -> Node {
 impl Children for Fast {
     #[inline(always)]
     fn node(&self, level: usize, index: u32) -> Node {
-        match self.inner.get(level) {
+        if level == 0 {
+            let Unigram { log10, backoff, begin, end } = self.unigrams[index as usize];
+            return Node { log10, backoff, begin, end, index, key: key_of(index) };
+        }
+        match self.inner.get(level - 1) {
             Some(slots) => node_in(slots, index),
             None => node_in(&self.leaves, index),
         }
@@ -181,43 +191,45 @@ impl Children for Fast {
     #[inline(always)]
     fn last_word(&self, contexts: &[Node], index: u32, _suffixes: &mut [u32]) -> Option<WordId> {
         let node = self.node(contexts.len(), index);
-        (node.log10.to_bits() != GAP_LOG10).then_some(node.key)
+        (node.log10.to_bits() != GAP_LOG10).then_some(times_unless_symbol(node.key, GATHER))
+    }
+
+    fn sort_key(&self) -> fn(WordId) -> u32 {
+        key_of
     }
 }
 
 impl Lookup for Fast {
     #[inline(always)]
     fn unigram(&self, word: WordId) -> Node {
-        Node { key: word, ..self.node(0, word) }
+        self.node(0, word)
     }
 
     #[inline(always)]
     fn prefetch_unigram(&self, word: WordId) {
-        if let Some(slots) = self.inner.first() {
-            prefetch(slots, word as usize);
-        }
+        prefetch(&self.unigrams, word as usize);
     }
 
     #[inline(always)]
     fn find(&self, level: usize, context: &Node, suffix: &Node) -> Option<Node> {
-        match self.inner.get(level) {
-            Some(slots) => self.probe(context, suffix).find(slots),
-            None => self.probe(context, suffix).find(&self.leaves),
+        match self.inner.get(level - 1) {
+            Some(slots) => Probe::new(context, suffix).find(slots),
+            None => Probe::new(context, suffix).find(&self.leaves),
         }
     }
 
     #[inline(always)]
     fn prefetch(&self, level: usize, context: &Node, suffix: &Node) {
-        match self.inner.get(level) {
-            Some(slots) => self.probe(context, suffix).prefetch(slots),
-            None => self.probe(context, suffix).prefetch(&self.leaves),
+        match self.inner.get(level - 1) {
+            Some(slots) => Probe::new(context, suffix).prefetch(slots),
+            None => Probe::new(context, suffix).prefetch(&self.leaves),
         }
     }
 
     fn find_all(&self, level: usize, shorter: &[Node], work: &mut Work, found: &mut [Node]) {
-        match self.inner.get(level) {
-            Some(slots) => self.search_all(slots, shorter, work, found),
-            None => self.search_all(&self.leaves, shorter, work, found),
+        match self.inner.get(level - 1) {
+            Some(slots) => Self::search_all(slots, shorter, work, found),
+            None => Self::search_all(&self.leaves, shorter, work, found),
         }
     }
 

@@ -1,9 +1,10 @@
 //! Writing the fast layout.
 
 use bytemuck::Zeroable;
+use rayon::slice::ParallelSliceMut;
 use sentval_store::Writer;
 
-use super::fast::{GAP_LOG10, Inner, Leaf, Spread};
+use super::fast::{GAP_LOG10, Inner, Leaf, Unigram, key_of, place_of};
 use crate::error::Spilled;
 use crate::external::{Spool, SpoolWriter, pipeline};
 use crate::trie::{Context, Level, Trie};
@@ -16,32 +17,39 @@ fn slots_for(children: u32) -> u64 {
 
 /// One part of a level, with what its encoding needs to know of the others.
 struct Task {
-    /// The contexts whose children these are; unigrams have none.
-    parents: Option<Spool<Context>>,
+    /// The contexts whose children these are.
+    parents: Spool<Context>,
     ngrams: Level,
     first_child: u32,
 }
 
+fn checked(slots: u64) -> Result<u32> {
+    slots.try_into().map_err(|_| Error::TooLarge("the fast layout holds about 3.5 billion n-grams of each order"))
+}
+
 pub(super) fn write(mut trie: Trie, writer: &mut Writer, prefix: &str) -> Result<()> {
     let (highest, workspace) = (trie.order(), trie.workspace.clone());
-    let spread = Spread::new(trie.vocabulary.len() as u64);
     let lanes = workspace.plan(trie.vocabulary.len(), 0).lanes;
-    let mut parents = vec![None; trie.parts.len()];
-    for order in 1..=highest {
+    let mut ids: Vec<WordId> = (0..trie.vocabulary.len() as WordId).collect();
+    ids.par_sort_unstable_by_key(|&id| key_of(id));
+    let unigrams = trie.take_level(0);
+    let mut parents: Vec<_> = unigrams.iter().map(|part| part.contexts.clone()).collect();
+    writer.add(&format!("{prefix}.1.slots"), &by_id(Level::join(unigrams), &ids)?)?;
+    let keys: Vec<u32> = ids.into_iter().map(key_of).collect();
+    for order in 2..=highest {
         let (mut tasks, mut child_slots) = (Vec::new(), 0);
         for (ngrams, parents) in trie.take_level(order - 1).into_iter().zip(&mut parents) {
-            let first_child = child_slots as u32;
+            let (first_child, parents) = (child_slots as u32, std::mem::replace(parents, ngrams.contexts.clone()));
             ngrams.contexts.clone().for_each(|context| child_slots += slots_for(context.children))?;
-            tasks.push(Ok(Task { parents: parents.replace(ngrams.contexts.clone()), ngrams, first_child }));
+            tasks.push(Ok(Task { parents, ngrams, first_child }));
         }
-        let too_large = |_| Error::TooLarge("the fast layout holds about 3.5 billion n-grams of each order");
-        let closing: Inner = [0, 0, 0, u32::try_from(child_slots).map_err(too_large)?];
+        let closing: Inner = [0, 0, 0, checked(child_slots)?];
         let encode = |task| -> Result<_> {
             let mut slots = SpoolWriter::new(&workspace);
             if order < highest {
-                encode::<4>(task, spread, &mut slots)
+                encode::<true>(task, &keys, &mut slots)
             } else {
-                encode::<2>(task, spread, &mut slots)
+                encode::<false>(task, &keys, &mut slots)
             }?;
             Ok(slots.take()?)
         };
@@ -56,33 +64,43 @@ pub(super) fn write(mut trie: Trie, writer: &mut Writer, prefix: &str) -> Result
     Ok(())
 }
 
-/// Lays out slots of `WIDTH` words, as pairs.
-fn encode<const WIDTH: usize>(task: Task, spread: Spread, out: &mut SpoolWriter<Leaf>) -> Spilled {
-    let size = task.ngrams.entries.len() as u32;
+/// The unigrams, whose ids in the order of the trie are `ids`.
+fn by_id(level: Level, ids: &[WordId]) -> Result<Vec<Unigram>> {
+    let has_contexts = level.contexts.len() > 0;
+    let (mut entries, mut contexts) = (level.entries.reader(), level.contexts.reader());
+    let (mut unigrams, mut begin) = (vec![Unigram::zeroed(); ids.len()], 0);
+    for &id in ids {
+        let Context { backoff, children } = if has_contexts { contexts.read()? } else { Context::zeroed() };
+        let end = checked(u64::from(begin) + slots_for(children))?;
+        unigrams[id as usize] = Unigram { log10: entries.read()?.log10, backoff, begin, end };
+        begin = end;
+    }
+    Ok(unigrams)
+}
+
+/// Lays out slots, as one pair each or, for [`Inner`] ones, two.
+fn encode<const IS_INNER: bool>(task: Task, keys: &[u32], out: &mut SpoolWriter<Leaf>) -> Spilled {
     let (mut entries, mut contexts) = (task.ngrams.entries.reader(), task.ngrams.contexts.reader());
     let mut begin = task.first_child;
-    let mut encode_list = |children: u32, slots: u32| {
-        let mut push = |word: WordId, log10: u32, context: Context| -> Spilled {
-            out.push([word, log10])?;
-            if WIDTH > 2 {
-                out.push([context.backoff.to_bits(), begin])?;
-                begin += slots_for(context.children) as u32;
-            }
-            Ok(())
-        };
-        let mut gaps = 0;
+    let mut push = |key: u32, log10: u32, context: Context| -> Spilled {
+        out.push([key, log10])?;
+        if IS_INNER {
+            out.push([context.backoff.to_bits(), begin])?;
+            begin += slots_for(context.children) as u32;
+        }
+        Ok(())
+    };
+    task.parents.try_for_each(|Context { children, .. }| {
+        let (slots, mut gaps) = (slots_for(children) as u32, 0);
         for child in 0..children {
             let entry = entries.read()?;
-            while children + gaps < slots && child + gaps < spread.place(entry.word, slots) {
-                push(entry.word, GAP_LOG10, Context::zeroed())?;
+            let key = keys[entry.word as usize];
+            while children + gaps < slots && child + gaps < place_of(key, slots) {
+                push(key, GAP_LOG10, Context::zeroed())?;
                 gaps += 1;
             }
-            push(entry.word, entry.log10.to_bits(), if WIDTH > 2 { contexts.read()? } else { Context::zeroed() })?;
+            push(key, entry.log10.to_bits(), if IS_INNER { contexts.read()? } else { Context::zeroed() })?;
         }
-        (children + gaps..slots).try_for_each(|_| push(WordId::MAX, GAP_LOG10, Context::zeroed()))
-    };
-    match task.parents {
-        Some(parents) => parents.try_for_each(|parent| encode_list(parent.children, slots_for(parent.children) as u32)),
-        None => encode_list(size, size),
-    }
+        (children + gaps..slots).try_for_each(|_| push(u32::MAX, GAP_LOG10, Context::zeroed()))
+    })
 }

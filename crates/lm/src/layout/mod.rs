@@ -11,6 +11,7 @@ mod quantize;
 use compact::Compact;
 pub(crate) use counts::{Counts, section as counts_section};
 use fast::Fast;
+pub(crate) use fast::key_of;
 pub(crate) use packed::{bit_width, bits_from, low_bits};
 use sentval_store::{Store, Writer};
 use serde::{Deserialize, Serialize};
@@ -64,7 +65,7 @@ impl Layout {
     /// The word numbering that this layout needs, if its settings are valid.
     pub(crate) fn numbering(self) -> Result<Numbering> {
         match self {
-            Self::Fast => Ok(Numbering::ByHash),
+            Self::Fast => Ok(Numbering::Scattered),
             Self::Compact(bits) if [bits.probability, bits.backoff].iter().all(|bits| (2..=16).contains(bits)) => {
                 Ok(Numbering::ByFrequency)
             }
@@ -199,7 +200,7 @@ pub(crate) trait Lookup {
     }
 }
 
-/// Listing the n-grams in a context's range, which our own layouts can do. They are in the order of their last words.
+/// Listing the n-grams in a context's range, which our own layouts can do.
 pub(crate) trait Children {
     /// The n-gram at an index, without its key.
     fn node(&self, level: usize, index: u32) -> Node;
@@ -208,6 +209,11 @@ pub(crate) trait Children {
     /// others are that context's suffixes, shortest first. A layout that needs those fills `suffixes` with the indexes
     /// of this n-gram's own.
     fn last_word(&self, contexts: &[Node], index: u32, suffixes: &mut [u32]) -> Option<WordId>;
+
+    /// What the words of a list are sorted by.
+    fn sort_key(&self) -> fn(WordId) -> u32 {
+        |word| word
+    }
 }
 
 /// Starts loading an item into the cache. The index may be out of bounds.

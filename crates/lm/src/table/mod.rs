@@ -12,7 +12,7 @@ pub use mix::fit_weights;
 use sentval_store::Writer;
 
 use crate::numbering::Numbering;
-use crate::{BEGIN, Layout, Model, Result, Tokenizer, Vocabulary, WordId, arpa};
+use crate::{BEGIN, Layout, Model, Ngram, Result, Tokenizer, Vocabulary, WordId, arpa};
 
 /// How many n-grams are looked up together while a table is built.
 const BATCH_NGRAMS: usize = 4096;
@@ -45,6 +45,12 @@ pub(crate) struct Values {
     pub count: u32,
 }
 
+impl From<Ngram<'_>> for Values {
+    fn from(Ngram { log10, backoff, count, .. }: Ngram) -> Self {
+        Self { log10, backoff, count: count.unwrap_or(0) }
+    }
+}
+
 impl Gram {
     fn unigram(word: WordId, values: Values) -> Self {
         Self { context: 0, suffix: 0, word, values }
@@ -62,25 +68,24 @@ fn power_of_ten(log10: f32) -> f64 {
 impl Builder {
     /// Adds every n-gram of a model.
     fn add_model(&mut self, model: &Model) -> Result<()> {
-        let mut ids = vec![0; model.vocabulary().len()];
-        for order in 1..=model.order() {
+        let mut unigrams = vec![Values::default(); model.vocabulary().len()];
+        model.for_each_ngram(1, |ngram| -> Result<()> {
+            unigrams[ngram.words[0] as usize] = ngram.into();
+            Ok(())
+        })?;
+        let add = |(word, values)| self.add_unigram(word, values);
+        let ids = model.vocabulary().words().zip(unigrams).map(add).collect::<Result<Vec<_>>>()?;
+        for order in 2..=model.order() {
             let (mut words, mut values) = (Vec::new(), Vec::new());
             model.for_each_ngram(order, |ngram| -> Result<()> {
-                let own = Values { log10: ngram.log10, backoff: ngram.backoff, count: ngram.count.unwrap_or(0) };
-                if let &[word] = ngram.words {
-                    ids[word as usize] = self.add_unigram(model.vocabulary().word(word), own)?;
-                    return Ok(());
-                }
                 words.extend(ngram.words.iter().map(|&word| ids[word as usize]));
-                values.push(own);
+                values.push(ngram.into());
                 if values.len() == BATCH_NGRAMS {
                     self.add_all(order, &mut words, &mut values);
                 }
                 Ok(())
             })?;
-            if !values.is_empty() {
-                self.add_all(order, &mut words, &mut values);
-            }
+            self.add_all(order, &mut words, &mut values);
         }
         Ok(())
     }

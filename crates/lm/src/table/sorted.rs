@@ -13,9 +13,14 @@ use crate::{Budget, WordId, ordered};
 const PARTS: usize = 64;
 
 impl Table {
-    pub(crate) fn into_trie(self, numbering: Numbering) -> Trie {
+    pub(super) fn into_trie(self, numbering: Numbering) -> Trie {
+        self.into_trie_by(numbering, |_, log10| ordered(log10))
+    }
+
+    /// `frequency` is what the numbering takes for a word's, given the word and its log probability.
+    pub(crate) fn into_trie_by(self, numbering: Numbering, frequency: impl Fn(&[u8], f32) -> u32) -> Trie {
         let (words, order) = (self.vocabulary.len(), self.levels.len());
-        let frequency = |id: WordId| Some(ordered(self.levels[0][id as usize].values.log10).into());
+        let frequency = |id| Some(frequency(self.vocabulary.word(id), self.levels[0][id as usize].values.log10).into());
         let Renumbered { new_ids, vocabulary } = numbering.apply(words, |id| self.vocabulary.word(id), frequency);
         let mut parts = vec![vec![Level::default(); order]; PARTS];
         let mut cuts: Vec<usize> = (0..=PARTS).map(|part| part * words / PARTS).collect();

@@ -21,6 +21,7 @@ use sentval_store::Writer;
 
 use crate::external::{Spool, SpoolWriter, Workspace};
 use crate::numbering::Numbering;
+use crate::trie::Trie;
 use crate::vocabulary::Interner;
 use crate::{END, Error, Layout, Model, Result, SYMBOLS, Table, UNKNOWN, WordId, arpa};
 
@@ -134,20 +135,24 @@ impl Trainer {
 
     /// Estimates the model and writes it as ARPA, with the same bytes as KenLM's `lmplz`.
     pub fn write_arpa(self, style: &ArpaStyle, out: &mut (dyn Write + Send)) -> Result<Report> {
-        let (mut trie, report) = self.estimate(Numbering::Unchanged)?;
+        let (trie, report) =
+            if style.collapse_values { self.estimate_collapsed() } else { self.estimate(Numbering::Unchanged) }?;
         if let Some(name) = &style.input_name {
             let tokens = report.tokens;
             let header = format!("# Input file: {name}\n# Token count: {tokens}\n# Smoothing: Modified Kneser-Ney\n");
             out.write_all(header.as_bytes()).map_err(Error::Write)?;
         }
-        if style.collapse_values {
-            let mut table =
-                Table::from_model(&Model::from_writing(|writer, prefix| Layout::Fast.write(trie, writer, prefix))?)?;
-            table.collapse_backoffs();
-            trie = table.into_trie(Numbering::Unchanged);
-        }
         arpa::write(trie, style.renumber, out)?;
         Ok(report)
+    }
+
+    fn estimate_collapsed(self) -> Result<(Trie, Report)> {
+        let (words, (trie, report)) = (self.words.clone(), self.estimate(Layout::Fast.numbering()?)?);
+        let mut table =
+            Table::from_model(&Model::from_writing(|writer, prefix| Layout::Fast.write(trie, writer, prefix))?)?;
+        table.collapse_backoffs();
+        let earliness = |word: &[u8], _| words.get(word).map_or(0, |id| !id);
+        Ok((table.into_trie_by(Numbering::ByFrequency, earliness), report))
     }
 
     /// Estimates the model and keeps it in memory.

@@ -25,9 +25,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let (predict_seconds, slowest_seconds) = predictions(&model, &sentences)?;
     let [state, batch] = [state_seconds, batch_seconds].map(|seconds| seconds / words.len() as f64);
-    println!(
-        r#"{{"state": {state}, "batch": {batch}, "predict": {predict_seconds}, "slowest_predict": {slowest_seconds}, "log10": {state_log10}}}"#
-    );
+    print!(r#"{{"state": {state}, "batch": {batch}, "log10": {state_log10}, "#);
+    println!(r#""predict": {predict_seconds}, "slowest_predict": {slowest_seconds}}}"#);
     Ok(())
 }
 

@@ -18,8 +18,7 @@ pub struct Utterance {
 pub struct Guess {
     pub text: String,
     /// Higher is better.
-    #[serde(default)]
-    pub score: f64,
+    pub score: Option<f64>,
 }
 
 /// A line of JSON Lines: a whole list, or one guess.
@@ -28,14 +27,13 @@ struct Record {
     id: Value,
     hypotheses: Option<Vec<Guess>>,
     text: Option<String>,
-    #[serde(default)]
-    score: f64,
+    score: Option<f64>,
     reference: Option<String>,
 }
 
 impl Record {
     fn parse(line: &str) -> anyhow::Result<Self> {
-        serde_json::from_str(line).context("not a record with an `id`")
+        serde_json::from_str(line).context("not a valid record")
     }
 
     fn id(&self) -> String {
@@ -80,7 +78,7 @@ impl ScoreFile {
 /// The utterances in the order of their first guesses.
 pub fn read_lists(input: &Input, score_files: &[ScoreFile]) -> anyhow::Result<Vec<Utterance>> {
     let tables = score_files.iter().map(ScoreFile::read).collect::<anyhow::Result<Vec<_>>>()?;
-    let (mut utterances, mut places) = (Vec::new(), HashMap::new());
+    let (mut utterances, mut places, mut has_scores) = (Vec::new(), HashMap::new(), None);
     for_each_line(input, |line| {
         let Utterance { id, guesses, reference } = if line.starts_with('{') {
             ensure!(tables.is_empty(), "JSON Lines holds its own scores, so --costs and --scores do not apply");
@@ -92,9 +90,14 @@ pub fn read_lists(input: &Input, score_files: &[ScoreFile]) -> anyhow::Result<Ve
             let score = |(table, file): (&HashMap<_, f64>, &ScoreFile)| {
                 table.get(key).copied().ok_or_else(|| anyhow!("`{key}` is not in {}", file.input.name()))
             };
-            let score = tables.iter().zip(score_files).map(score).sum::<anyhow::Result<f64>>()? + 0.0;
+            let total = tables.iter().zip(score_files).map(score).sum::<anyhow::Result<f64>>()?;
+            let score = (!tables.is_empty()).then_some(total);
             Utterance { id: id.into(), guesses: vec![Guess { text: text.into(), score }], reference: None }
         };
+        for guess in &guesses {
+            let is_like_first = *has_scores.get_or_insert(guess.score.is_some()) == guess.score.is_some();
+            ensure!(is_like_first, "some hypotheses have a `score` and some have none");
+        }
         let place = *places.entry(id.clone()).or_insert(utterances.len());
         if place == utterances.len() {
             utterances.push(Utterance { id, guesses: Vec::new(), reference: None });

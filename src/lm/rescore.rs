@@ -103,9 +103,8 @@ impl Rescore {
             let Summary { weight, word_bonus, wer, wer_before, wer_oracle, .. } =
                 Summary::new(weights, &utterances, &lists);
             let [wer, before, oracle] = [wer, wer_before, wer_oracle].map(|share| format!("{:.2}%", 100.0 * share));
-            note(format!(
-                "word error rate {wer} (before {before}, oracle {oracle}) with --weight {weight} --word-bonus {word_bonus}"
-            ));
+            let settings = format!("--weight {weight} --word-bonus {word_bonus}");
+            note(format!("word error rate {wer} (before {before}, oracle {oracle}) with {settings}"));
         }
         Ok(())
     }
@@ -117,9 +116,7 @@ impl Rescore {
         if let Some(path) = &self.references {
             read_references(&Input::new(path), &mut utterances)?;
         }
-        if !utterances.is_empty()
-            && utterances.iter().flat_map(|utterance| &utterance.guesses).all(|guess| guess.score == 0.0)
-        {
+        if utterances.first().is_some_and(|utterance| utterance.guesses[0].score.is_none()) {
             note("there are no recogniser scores (--costs, --scores or `score`), so the model alone decides");
         }
         Ok(utterances)
@@ -149,7 +146,7 @@ fn score(model: &Model, utterance: &Utterance, batch: &mut Batch) -> anyhow::Res
     }
     model.score_batch(batch);
     let hypotheses = utterance.guesses.iter().enumerate().map(|(number, guess)| Hypothesis {
-        score: guess.score,
+        score: guess.score.unwrap_or(0.0),
         log10: batch.log10(number).into(),
         words: guess.text.split_whitespace().count(),
         errors: utterance.reference.as_ref().map_or(0, |reference| word_errors(&guess.text, reference)),

@@ -8,7 +8,7 @@ use clap::Args;
 use sentval_lm::{Model, Scored, ScoredWord, Totals, UNKNOWN};
 use serde::Serialize;
 
-use super::source::{ModelArgument, TextArgument, warn_if_pieces_were_expected};
+use super::source::{ModelArgument, TextArgument, warn_if_json, warn_if_pieces_were_expected};
 use super::{Format, append_json, print, print_json};
 
 /// Print the log10 probability of each line
@@ -76,14 +76,17 @@ fn score_text<T: Send>(
     describe: impl Fn(&Scored, &mut Vec<T>) + Sync,
     sink: impl FnMut(&[T]) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let has_pieces = OnceLock::new();
+    let (corpus, has_pieces) = (text.corpus(), OnceLock::new());
     let inspect_and_describe = |line: &Scored, out: &mut Vec<T>| {
         if has_pieces.get().is_none() && line.totals().tokens > 1 {
-            let _ = has_pieces.set(line.sentences().flatten().any(|word| word.text.starts_with("▁".as_bytes())));
+            let words = || line.sentences().flatten().map(|word| word.text);
+            if has_pieces.set(words().any(|word| word.starts_with("▁".as_bytes()))).is_ok() {
+                warn_if_json(&corpus, words().next().unwrap_or_default());
+            }
         }
         describe(line, out);
     };
-    model.score_text(&text.corpus(), text.markers(), inspect_and_describe, sink)?;
+    model.score_text(&corpus, text.markers(), inspect_and_describe, sink)?;
     warn_if_pieces_were_expected(model, has_pieces.into_inner().unwrap_or(true));
     Ok(())
 }

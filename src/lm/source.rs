@@ -89,7 +89,7 @@ impl FieldArgument {
 
 /// Plain text may look like JSON, so only the name can tell.
 fn has_json_name(input: &Input) -> bool {
-    let name = input.path().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    let name = input.path().and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_lowercase();
     name.split('.').skip(1).any(|extension| ["jsonl", "ndjson"].contains(&extension))
 }
 
@@ -117,6 +117,16 @@ impl TextArgument {
 
     pub fn markers(&self) -> Markers {
         if self.no_markers { Markers::None } else { Markers::Sentence }
+    }
+}
+
+/// Warns if a text that starts with these bytes is read as plain text but seems not to be.
+pub fn warn_if_json(corpus: &Corpus, start: &[u8]) {
+    if corpus.field.is_none() && start.starts_with(b"{\"") {
+        note(format!(
+            "{} looks like JSON Lines but is read as plain text; --field reads one field",
+            corpus.input.name()
+        ));
     }
 }
 

@@ -7,11 +7,11 @@ use std::str::FromStr;
 use anyhow::{anyhow, bail, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use sentval_lm::{ArpaStyle, Budget, Discounts, Error, Options, Report, Trainer};
+use sentval_lm::{ArpaStyle, Budget, Corpus, Discounts, Error, Options, Report, Trainer};
 use sentval_text::Input;
 
 use super::destination::{Destination, LayoutArguments, LayoutName};
-use super::source::{FieldArgument, TokenizerArgument, read_words};
+use super::source::{FieldArgument, TokenizerArgument, read_words, warn_if_json};
 use super::{note, size};
 use crate::progress::Progress;
 
@@ -77,8 +77,8 @@ struct Lmplz {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["output", "layout"])]
     arpa: Option<PathBuf>,
     /// With 0, give all of the unigrams' discounted mass to <unk>, as SRILM does
-    #[arg(long, value_name = "0|1", num_args = 0..=1, default_missing_value = "1", value_parser = BoolishValueParser::new())]
-    #[arg(alias = "interpolate_unigrams")]
+    #[arg(long, value_name = "0|1", num_args = 0..=1, default_missing_value = "1")]
+    #[arg(value_parser = BoolishValueParser::new(), alias = "interpolate_unigrams")]
     interpolate_unigrams: Option<bool>,
     /// Score <unk> as if there were at least this many words, to compare models with different vocabularies
     #[arg(long, value_name = "WORDS", alias = "vocab_pad")]
@@ -119,12 +119,13 @@ impl Train {
         self.corpus.extend(self.lmplz.text.take());
         let inputs = Input::all(&self.corpus);
         ensure!(!self.corpus.is_empty() || !io::stdin().is_terminal(), "name a corpus, or pipe one in");
-        inputs.iter().try_for_each(inspect)?;
+        let corpora: Vec<Corpus> = inputs.iter().map(|input| self.field.corpus(input.clone())).collect();
+        corpora.iter().try_for_each(inspect)?;
 
         let progress = Progress::start();
-        for input in &inputs {
-            progress.stage(format!("reading {}", input.name()));
-            trainer.add_text(&self.field.corpus(input.clone())).map_err(with_remedy)?;
+        for corpus in &corpora {
+            progress.stage(format!("reading {}", corpus.input.name()));
+            trainer.add_text(corpus).map_err(with_remedy)?;
         }
         progress.stage("estimating");
         let Lmplz { verbose_header, renumber, collapse_values, .. } = self.lmplz;
@@ -195,13 +196,15 @@ impl Train {
 }
 
 /// Fails on a missing file before the ones before it are read, and on a model that was given as text.
-fn inspect(input: &Input) -> anyhow::Result<()> {
+fn inspect(corpus: &Corpus) -> anyhow::Result<()> {
+    let input = &corpus.input;
     if input.path().is_some_and(|path| path.is_file() || !path.exists()) {
         let mut reader = input.bytes()?;
         let start = reader.fill_buf().unwrap_or_default().trim_ascii_start();
         if sentval_store::is_model_file(start) || start.starts_with(b"\\data\\") {
             bail!("{} is a model, not text; `sentval lm convert` changes a model's format", input.name());
         }
+        warn_if_json(corpus, start);
     }
     Ok(())
 }

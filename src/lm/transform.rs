@@ -30,7 +30,8 @@ pub struct Convert {
     #[arg(long)]
     lenient: bool,
     /// The log10 probability of <unk> in an ARPA file that has none
-    #[arg(long, value_name = "LOG10", default_value_t = ArpaOptions::default().unknown_log10, allow_negative_numbers = true)]
+    #[arg(long, value_name = "LOG10", allow_negative_numbers = true)]
+    #[arg(default_value_t = ArpaOptions::default().unknown_log10)]
     unk: f32,
 }
 

@@ -15,6 +15,7 @@ fn training_text() {
     scratch.fail("train --output m --field t", "{\"t\": \"a\"}\n{}", "<stdin>:2: the record has no text field");
     scratch.fail("train --output m --tokenizer sentval", b"fine\ncaf\xE9\n", "<stdin>:2: this is not UTF-8");
     scratch.fail("train --output m", "", "no text");
+    scratch.fail("train --output m", "a b\rc d\r", "<stdin>: its lines end in CR alone");
     scratch.fail("train --output m missing.txt", "", "missing.txt");
     scratch.fail("train --output m @tiny/toy.o3.arpa", "", "is a model, not text");
     scratch.fail("train --output m --tokenizer @tiny/toy.txt", "a", "not a SentencePiece model");
@@ -71,6 +72,8 @@ fn lists_weights_and_sizes() {
     scratch.fail("rescore @reader/base.arpa --costs costs", "u-1 a\nu-2 b\n", "<stdin>:2: `u-2` is not in costs");
     scratch.fail("rescore @reader/base.arpa", "a b c\n", "<stdin>:1: `a` is not a key");
     scratch.fail("rescore @reader/base.arpa --references costs", "u-1 a\n", "no reference for `u`");
+    let partly_scored = r#"{"id": 1, "hypotheses": [{"text": "a", "score": -1}, {"text": "b"}]}"#;
+    scratch.fail("rescore @reader/base.arpa", partly_scored, "<stdin>:1: some hypotheses have a `score`");
     scratch.fail("mix @reader/base.arpa @tiny/toy.o3.arpa --weights 1 --output m", "", "each model needs a weight");
     scratch.fail("prune @tiny/toy.o3.arpa --ngrams 3 --output m", "", "words alone");
     scratch.fail("prune @tiny/toy.o3.arpa --size 100 --output m", "", "words alone");

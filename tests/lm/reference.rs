@@ -110,6 +110,20 @@ fn tries_convert_without_changing_a_score() {
 }
 
 #[test]
+fn arpa_is_read_as_other_tools_and_editors_write_it() {
+    let (scratch, base) = (Scratch::new(), text(&fixture("reader/base.arpa")));
+    for variant in [
+        format!("\u{FEFF}{}", base.replace('\n', " \r\n")),
+        format!("\nA comment\n{}", base.replace("ngram ", "ngram  ").replace('=', "=      ")),
+        base.replace('\t', " ").replace("\n\n", "\n").replace("<unk>", "<UNK>"),
+        base.replace("-99", "2.5e-08").trim_end().into(),
+    ] {
+        scratch.write("model", variant);
+        assert_queries_match(&scratch.path().join("model"), &fixtures().join("reader/base.query"));
+    }
+}
+
+#[test]
 fn every_reader_case_loads_or_is_refused_with_its_line() {
     let Some(folder) = data().map(|data| data.join("ngram/reader")) else { return };
     for name in ["spaces.arpa", "bom.arpa", "prose.arpa", "trailing-space.arpa", "no-blank-after-counts.arpa"] {

@@ -31,7 +31,7 @@ fn text_gives_one_model_however_it_is_saved() {
 
     let records = |field: &str| format!("{}\n\n{}\n", json!({field: first}), json!({"id": 2, field: rest}));
     assert_close(&scratch.run("train --field body", records("body")), &expected, "a field");
-    assert_close(&scratch.write("posts.jsonl", records("text")).run("train posts.jsonl", ""), &expected, "JSON Lines");
+    assert_close(&scratch.write("posts.JSONL", records("text")).run("train posts.JSONL", ""), &expected, "JSON Lines");
 }
 
 #[test]
@@ -91,6 +91,15 @@ fn unk_can_be_counted_as_a_word() {
     let scratch = Scratch::new();
     scratch.run("train --count-unk --output model", "the <unk> sat\n");
     assert_eq!(scratch.json("score model --words", "the zebra sat")[0]["words"][2]["order"], 3);
+}
+
+#[test]
+fn json_read_as_plain_text_gets_a_warning() {
+    let scratch = Scratch::new();
+    scratch.write("posts", r#"{"text": "a b"}"#);
+    for command in ["train posts", "score @reader/base.arpa posts"] {
+        assert!(text(&run(scratch.path(), command, "").stderr).contains("posts looks like JSON Lines"), "{command}");
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod common;
 use std::collections::HashMap;
 
 use common::{assert_sums_to_one, cases, corpus, distribution, ids, options, states, train, trainer};
+use proptest::collection::vec;
 use proptest::prelude::*;
 use rand::SeedableRng;
 use sentval_lm::rescore::{Hypothesis, Weights, word_errors};
@@ -44,7 +45,9 @@ proptest! {
         let mut counts = HashMap::<Vec<String>, u32>::new();
         for sentence in &text {
             let marked = [&["<s>".into()], &sentence[..], &["</s>".into()]].concat();
-            (1..=options.order).flat_map(|n| marked.windows(n)).for_each(|ngram| *counts.entry(ngram.into()).or_default() += 1);
+            for ngram in (1..=options.order).flat_map(|n| marked.windows(n)) {
+                *counts.entry(ngram.into()).or_default() += 1;
+            }
         }
         let threshold = |n: usize| *options.prune.get(n - 1).or(options.prune.last()).unwrap_or(&0) as u32;
         counts.retain(|ngram, count| *count > threshold(ngram.len()) || ngram.len() == 1 && ngram[0].starts_with('<'));
@@ -83,7 +86,8 @@ proptest! {
             let completing = all.iter().copied().filter(|&word| model.vocabulary().word(word).starts_with(b"w1"));
             for (found, expected) in [(next.top(7), all.clone()), (next.completions(b"w1", 7), completing.collect())] {
                 prop_assert!(found.iter().all(|prediction| prediction.log10 == score(prediction.word)));
-                prop_assert!(found.iter().map(|prediction| prediction.log10).eq(expected.into_iter().take(7).map(score)));
+                let best = expected.into_iter().take(7).map(score);
+                prop_assert!(found.iter().map(|prediction| prediction.log10).eq(best));
             }
             for &word in &all {
                 prop_assert_eq!(next.rank(word), Some(1 + all.partition_point(|&other| score(other) > score(word))));
@@ -100,7 +104,8 @@ proptest! {
         let mixture = Table::mix(&models, &weights).unwrap().into_model(Layout::Fast).unwrap();
         assert_sums_to_one(&mixture, &texts.concat());
         for words in models.iter().flat_map(|model| ngrams(model).into_keys()) {
-            let knowing = models.iter().zip(weights).filter(|(model, _)| model.vocabulary().get(words.last().unwrap()).is_some());
+            let last = words.last().unwrap();
+            let knowing = models.iter().zip(weights).filter(|(model, _)| model.vocabulary().get(last).is_some());
             let mixed: f64 = knowing.map(|(model, weight)| weight * 10f64.powf(last_log10(model, &words).into())).sum();
             prop_assert!((mixed.log10() - f64::from(last_log10(&mixture, &words))).abs() < 1e-5, "{words:?}");
         }
@@ -120,13 +125,16 @@ proptest! {
 
     #[test]
     fn text_is_split_as_the_plain_splitter_does(bytes in "(( |\t|\r|\0|\n|\x0B|é|a|b|abcdefghijk)){0,400}") {
-        let sentences: Vec<Vec<&[u8]>> = bytes.split_terminator('\n').map(|line| split_words(line.as_bytes()).collect()).collect();
+        let lines = bytes.split_terminator('\n');
+        let sentences: Vec<Vec<&[u8]>> = lines.clone().map(|line| split_words(line.as_bytes()).collect()).collect();
         let mut trainer = sentval_lm::Trainer::new(Options::default()).unwrap();
         trainer.add_sentence(sentences.concat().into_iter().step_by(2)).unwrap();
         let (model, mut found) = (trainer.into_model(Layout::Fast).unwrap(), Vec::new());
         // Long enough for the second block to find words in the cache.
-        let text = bytes.split_terminator('\n').map(|line| format!("{line}\n")).collect::<String>().repeat(600);
-        let describe = |line: &sentval_lm::Scored, out: &mut Vec<Vec<WordId>>| out.push(line.sentences().flatten().map(|word| word.id).collect());
+        let text = lines.map(|line| format!("{line}\n")).collect::<String>().repeat(600);
+        let describe = |line: &sentval_lm::Scored, out: &mut Vec<Vec<WordId>>| {
+            out.push(line.sentences().flatten().map(|word| word.id).collect());
+        };
         let scored = model.score_text(&Input::memory("text", text).into(), Markers::None, describe, |lines| {
             found.extend_from_slice(lines);
             Ok::<(), Error>(())
@@ -137,14 +145,15 @@ proptest! {
     }
 
     #[test]
-    fn tuning_is_no_worse_than_the_best_bonus_on_a_grid(
-        lists in prop::collection::vec(prop::collection::vec((-9.0..0.0, -9.0..0.0, 1..8usize, 0..5usize), 1..6), 1..30),
+    fn tuned_weights_cannot_be_bettered_by_moving_either(
+        lists in vec(vec((-9.0..0.0, -9.0..0.0, 1..8usize, 0..5usize), 1..6), 1..30),
     ) {
         let hypothesis = |&(score, log10, words, errors): &_| Hypothesis { score, log10, words, errors };
         let lists: Vec<Vec<_>> = lists.iter().map(|list| list.iter().map(hypothesis).collect()).collect();
         let tuned = Weights::default().tuned(&lists);
         for step in -50..50 {
-            let others = [Weights { word_bonus: f64::from(step) * 0.21, ..tuned }, Weights { model: 1.1f64.powi(step), ..tuned }];
+            let (word_bonus, model) = (f64::from(step) * 0.21, 1.1f64.powi(step));
+            let others = [Weights { word_bonus, ..tuned }, Weights { model, ..tuned }];
             prop_assert!(others.iter().all(|other| tuned.errors(&lists) <= other.errors(&lists)));
         }
     }

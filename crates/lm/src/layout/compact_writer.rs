@@ -52,7 +52,7 @@ pub(super) fn write(mut trie: Trie, bits: Bits, writer: &mut Writer, prefix: &st
 }
 
 impl UsualContext {
-    /// The commonest context, and the back-offs of the others. It has no children if the model is pruned, and one if not.
+    /// The commonest context, and the back-offs of the others. It has one child, or in a pruned model none.
     fn among(contexts: Spool<Context>) -> Spilled<(Self, Histogram)> {
         let (mut all, mut by_children) = (Histogram::new(), [Histogram::new(), Histogram::new()]);
         contexts.for_each(|context| {

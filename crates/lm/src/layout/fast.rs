@@ -1,6 +1,6 @@
 //! The fast layout: exact values in a trie whose lists of children are ordered hash tables.
 //!
-//! A list is sorted by its words' keys, which are evenly spread, so a word's place in it can be worked out from its key.
+//! A list is sorted by its words' keys, which are evenly spread, so a word's place in it follows from its key.
 //! Longer lists have gaps that keep each child near that place. A look-up reads about one cache line, and an n-gram
 //! is known by its context's slot and its word, so there are no false matches.
 

@@ -6,7 +6,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memrchr};
 use sentval_text::{Input, Problem};
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// Keeps offsets within a block to 32 bits, whatever a tokenizer adds.
 const MAX_LINE_BYTES: usize = 256 << 20;
@@ -103,7 +103,7 @@ impl Blocks {
     }
 
     /// Gives `visit` lines as soon as they arrive, so that another program can send one and wait for the answer.
-    pub fn for_each_promptly<E: From<crate::Error>>(
+    pub fn for_each_promptly<E: From<Error>>(
         mut self,
         bytes: usize,
         mut visit: impl FnMut(Lines) -> Result<(), E>,
@@ -133,6 +133,13 @@ impl Blocks {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 Err(error) => return Err(input_error(&self.name, None, error.into())),
                 Ok(0) if filled == *length => break,
+                Ok(0) if self.next_line == 1 && *length == 0 && buffer[..filled].trim_ascii().contains(&b'\r') => {
+                    return Err(Error::malformed(
+                        &self.name,
+                        None,
+                        "its lines end in CR alone; save it with LF or CRLF",
+                    ));
+                }
                 Ok(0) => {
                     buffer[filled] = b'\n';
                     1
@@ -150,6 +157,6 @@ impl Blocks {
     }
 }
 
-pub(super) fn input_error(name: &str, line: Option<u64>, problem: Problem) -> crate::Error {
+pub(super) fn input_error(name: &str, line: Option<u64>, problem: Problem) -> Error {
     sentval_text::Error { name: name.into(), line, problem }.into()
 }

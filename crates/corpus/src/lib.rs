@@ -1,0 +1,43 @@
+//! Annotated sentences and trees, their file formats and their metrics.
+//!
+//! ```
+//! use sentval_corpus::{Format, ReadOptions, Reader, Writer, spans};
+//! use sentval_text::Input;
+//!
+//! let input = Input::memory("names", "Ada B-PER\nLovelace I-PER\nwrote O\n");
+//! let sentences: Vec<_> = Reader::open(&input, &ReadOptions::default())?.collect::<Result<_, _>>()?;
+//! assert_eq!(spans(sentences[0].column("2").unwrap())[0].tokens, 0..2);
+//!
+//! let mut text = String::new();
+//! Writer::new(Format::Inline).write(&sentences[0], &mut text)?;
+//! assert_eq!(text, "<PER>Ada Lovelace</PER> wrote\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod chunks;
+mod cut;
+mod detect;
+mod error;
+mod formats;
+mod lines;
+mod metrics;
+mod reader;
+mod sentence;
+mod spans;
+mod split;
+mod statistics;
+mod tree;
+mod writer;
+
+pub use chunks::chunks;
+pub use cut::Cut;
+pub use error::{Error, Problem};
+pub use formats::Format;
+pub use metrics::{Evaluation, Matches};
+pub use reader::{ReadOptions, Reader};
+pub use sentence::{BLANK, Column, ExtraRow, Sentence, Source, column};
+pub use spans::{OUTSIDE, Role, Scheme, Span, is_span_label, renamed, runs, spans};
+pub use split::Split;
+pub use statistics::Statistics;
+pub use tree::Tree;
+pub use writer::Writer;

@@ -1,0 +1,43 @@
+//! Writing sentences in any format.
+
+use crate::formats::{columns, conllu, fasta, inline, tagged};
+use crate::{Format, Problem, Sentence};
+
+/// How to write sentences.
+#[derive(Clone, Debug)]
+pub struct Writer {
+    /// The format.
+    pub format: Format,
+    /// What stands between the cells of a column file.
+    pub separator: char,
+    /// The column to write in the formats that hold only one; by default [`Sentence::label_column`].
+    pub column: Option<String>,
+}
+
+impl Writer {
+    /// A writer with the default settings.
+    pub fn new(format: Format) -> Self {
+        Self { format, separator: '\t', column: None }
+    }
+
+    /// Appends a sentence to `out`.
+    pub fn write(&self, sentence: &Sentence, out: &mut String) -> Result<(), Problem> {
+        let labels = || sentence.labels(self.column.as_deref()).map(|column| &column.values[..]);
+        let unwritable = |cause| Problem::Unwritable { format: self.format, cause };
+        match self.format {
+            Format::Brackets => {
+                let tree = sentence.tree.as_ref().ok_or(unwritable("it has no phrase-structure tree"))?;
+                out.extend([&tree.to_string(), "\n"]);
+            }
+            _ if sentence.is_empty() => {}
+            Format::Conllu => conllu::write(sentence, out),
+            Format::Columns => columns::write(sentence, self.separator, out),
+            Format::Tagged => tagged::write(sentence.words(), labels()?, out).map_err(unwritable)?,
+            Format::Inline => inline::write(sentence, labels()?, out).map_err(unwritable)?,
+            Format::Fasta if sentence.columns().len() == 1 => fasta::write(sentence, None, out).map_err(unwritable)?,
+            Format::Fasta => fasta::write(sentence, Some(labels()?), out).map_err(unwritable)?,
+            Format::Text => out.extend([sentence.text().trim_end(), "\n"]),
+        }
+        Ok(())
+    }
+}

@@ -1,7 +1,9 @@
 //! The `sentval` command as a library: arguments, progress and output. The algorithms are in `crates/`.
 
+mod corpus;
 mod lm;
 mod progress;
+mod tag;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -25,6 +27,12 @@ enum Command {
     /// Train, query and change n-gram language models
     #[command(subcommand, after_help = "Example:\n  sentval lm train corpus.txt --order 5 --output model.lm")]
     Lm(lm::Command),
+    /// Label sequences: parts of speech, chunks, names or your own
+    #[command(subcommand, after_help = "Example:\n  echo \"Mary flew to Paris.\" | sentval tag run")]
+    Tag(tag::Command),
+    /// Convert, split and count annotated files
+    #[command(subcommand, after_help = "Example:\n  sentval corpus convert train.conllu --to tagged")]
+    Corpus(corpus::Command),
 }
 
 /// How a command ended; the value is its exit status.
@@ -58,6 +66,8 @@ fn execute(arguments: Arguments) -> anyhow::Result<Status> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     pool.install(|| match arguments.command {
         Command::Lm(command) => command.run(),
+        Command::Tag(command) => tag::run(command),
+        Command::Corpus(command) => corpus::run(command),
     })
 }
 

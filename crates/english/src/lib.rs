@@ -15,3 +15,9 @@ macro_rules! part {
         };
     };
 }
+
+part!(
+    /// The tagger, the chunker and the name finder, with their word classes.
+    TAGGERS,
+    "taggers.sentval"
+);

@@ -14,12 +14,12 @@ pub(crate) fn detect(head: &[&str], cut: Option<Cut>) -> Format {
     let tokens = || rows.iter().flat_map(|row| row.split_ascii_whitespace());
     if mostly(uncommented(), is_conllu_row) {
         Format::Conllu
-    } else if brackets::starts_with_tree(&rows) {
-        Format::Brackets
     } else if is_fasta(head) {
         Format::Fasta
     } else if mostly(tokens(), |token| token.contains('/')) && !(may_be_text && tokens().count() == 1) {
         Format::Tagged
+    } else if brackets::starts_with_tree(&rows) {
+        Format::Brackets
     } else if mostly(uncommented(), |row| row.trim_ascii_start().contains('\t')) {
         Format::Columns
     } else if may_be_marked && head.iter().any(|line| inline::has_closing_mark(line)) && !is_table(&rows) {

@@ -34,6 +34,17 @@ fn corpora_have_their_sentences_and_tokens() {
 }
 
 #[test]
+fn every_file_of_brown_is_recognised() {
+    let Some(index) = input("brown/cats.txt") else { return };
+    let mut tokens = 0;
+    for name in index.text().unwrap().lines().filter_map(|line| line.split(' ').next()) {
+        let reader = Reader::open(&input(&format!("brown/{name}")).unwrap(), &ReadOptions::default()).unwrap();
+        tokens += reader.map(|sentence| sentence.unwrap().len()).sum::<usize>();
+    }
+    assert_eq!(tokens, 1_161_192);
+}
+
+#[test]
 fn treebanks_come_back_byte_for_byte() {
     for name in ["ud-english-ewt/dev.conllu", "gum-open/dev.conllu", "uner-english-ewt/dev.iob2"] {
         let Some(input) = input(name) else { return };

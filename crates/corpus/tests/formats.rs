@@ -47,6 +47,7 @@ fn every_format_is_recognised_and_survives_a_round_trip() {
         (Format::Columns, "-DOCSTART-\tO\n\n#fun\tO\nAnn\tB-PER\n\n(\tO\n\n"),
         (Format::Columns, "# sent_id = 1\n1\tAnn\tB-PER\t-\n2\t#\tO\t-\n\n"),
         (Format::Tagged, "It/pps is/bez 1/2/cd ./.\nYes/rb\n"),
+        (Format::Tagged, "(/( (/( grilled/vbn )/) )/)\n"),
         (Format::Inline, "From: <ann@example.org>\n\n  At <time>3:30 pm</time> in <place>Hall\n B</place>.\n"),
         (Format::Fasta, ">one a protein\nGVGT\n>one a protein:labels\n_he_\n>two\nMK\n"),
         (Format::Brackets, "( (S (NP-SBJ-1 (-NONE- *)) (VP (VB Go) (-LRB- -LRB-))))\n(NN a\u{200A}b)\n"),

@@ -78,6 +78,19 @@ fn the_hmm_looks_two_labels_back() {
 }
 
 #[test]
+fn the_hmm_keeps_short_words_apart() {
+    let words: Vec<String> =
+        (b'a'..=b'z').flat_map(|x| (b'a'..=b'z').map(move |y| format!("{}{}", x as char, y as char))).collect();
+    let labelled: Vec<Sentence> =
+        (0..).zip(&words).map(|(at, word)| Sentence::new([word]).with("label", [format!("L{}", at % 5)])).collect();
+    let tagger = train(&[&labelled[..]; 4].concat(), &by(Method::Hmm));
+    for sentence in &labelled {
+        let marginals = tagger.marginals(&[sentence.words()], Decoding::Path);
+        assert!(marginals.best == sentence.column("label").unwrap() && marginals.confidences[0] > 0.8, "{sentence:?}");
+    }
+}
+
+#[test]
 fn curly_quotes_and_decomposed_letters_are_the_same_words() {
     for method in METHODS {
         let tagger = train(&corpus(&"n't/A\n\"/B\nzo\u{EB}/C\nzoe/D\nnot/D\n;/D\n".repeat(3)), &by(method));
@@ -220,9 +233,9 @@ fn l1_makes_a_model_smaller_and_l2_less_sure() {
 
 #[test]
 fn a_margin_for_recall_finds_a_span_that_is_less_likely_than_not() {
-    let sentences = corpus(&"see/O may/B-PER\nsee/O may/O\nsee/O may/O\n".repeat(20));
+    let sentences = corpus(&["see/O may/B-PER\n".repeat(40), "see/O may/O\n".repeat(50)].concat());
     let found = [0.0, 4.0].map(|recall| {
-        let training = Training { crf: CrfOptions { recall, ..Default::default() }, ..Default::default() };
+        let training = Training { crf: CrfOptions { recall, margin: 0.0, ..Default::default() }, ..Default::default() };
         tag(&train(&sentences, &training), "see may")
     });
     assert_eq!(found, ["O O", "O B-PER"]);

@@ -8,7 +8,7 @@ use super::{ClassOptions, key_of};
 use crate::Error;
 use crate::features::plain;
 
-/// Text past this many tokens is not read; it takes 8 bytes a token.
+/// Text past this many tokens is not read; a token takes about 10 bytes.
 const MAX_TOKENS: usize = 500_000_000;
 const BATCH_BYTES: usize = 4 << 20;
 /// A common word is judged by about this many of its occurrences, evenly spread.

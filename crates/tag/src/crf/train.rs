@@ -33,7 +33,7 @@ const NEGLIGIBLE_ERROR: f32 = 1e-4;
 /// From this many tokens on, features that occur once only add to the size of the model.
 const LARGE_CORPUS_TOKENS: usize = 100_000;
 /// A margin makes a model too sure. Dividing its scores by one plus this times the margin changes no best path, and
-/// brings its probabilities near its accuracy on held-out data.
+/// brings its probabilities nearer its accuracy on held-out data.
 const MARGIN_INFLATION: f32 = 0.125;
 
 /// The settings of CRF training. It minimises the negative log likelihood of all the data, plus `l1` times the sum of

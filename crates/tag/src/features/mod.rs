@@ -4,6 +4,6 @@ mod cells;
 mod template;
 mod view;
 
-pub(crate) use cells::{Cells, Features, Slot};
+pub(crate) use cells::{Cells, Features, Slot, mix};
 pub use template::Templates;
 pub(crate) use view::{plain, shape, suffix};

@@ -9,9 +9,9 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use sentval_store::{Array, Error, Store, Writer};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::features::{plain, shape, suffix};
+use crate::features::{mix, plain, shape, suffix};
 use crate::states::States;
 use crate::table::Rows;
 
@@ -31,7 +31,7 @@ const BEAM: f32 = 1e-3;
 /// And if it is among this many of the likeliest, since the time for a word is cubic in its states.
 const MAX_LIKELY: usize = 32;
 
-/// Seeds that keep the kinds of key apart. A suffix is seeded by its word's shape.
+/// Kinds of key. That of a suffix is its word's shape.
 const WORD: u64 = 1;
 const ANY_CASE: u64 = 2;
 
@@ -55,14 +55,15 @@ pub(super) struct Lexicon {
 /// The keys of a word from the most general to the most particular, without the word as written.
 fn guessing_keys(word: &str) -> (impl Iterator<Item = u64>, u64) {
     let (shape, lower) = (shape(word), word.to_lowercase());
-    let any_case = xxh3_64_with_seed(lower.as_bytes(), ANY_CASE);
+    let any_case = key(ANY_CASE, &lower);
     let lengths = 0..=SUFFIX_LETTERS.min(lower.chars().count());
-    let suffixes = lengths.map(move |letters| xxh3_64_with_seed(suffix(&lower, letters).as_bytes(), shape));
+    let suffixes = lengths.map(move |letters| key(shape, suffix(&lower, letters)));
     ([0].into_iter().chain(suffixes), any_case)
 }
 
-fn word_key(word: &str) -> u64 {
-    xxh3_64_with_seed(word.as_bytes(), WORD)
+/// XXH3's own seed would not do: a short text under one seed collides with another text under the next.
+fn key(kind: u64, text: &str) -> u64 {
+    mix(xxh3_64(text.as_bytes()), kind)
 }
 
 impl Lexicon {
@@ -83,7 +84,7 @@ impl Lexicon {
                 let row = rows.entry(key).or_default();
                 counts.iter().for_each(|(&(state, _), count)| *row.entry((state, 0)).or_default() += count);
             }
-            rows.entry(word_key(word)).or_default().extend(counts);
+            rows.entry(key(WORD, word)).or_default().extend(counts);
             for (&(state, before), &count) in counts {
                 totals[usize::from(state)] += u64::from(count);
                 let (tokens, types) = &mut pairs[usize::from(before) * states + usize::from(state)];
@@ -107,7 +108,7 @@ impl Lexicon {
 
     pub fn emissions(&self, word: &str, states: &States) -> Emissions<'_> {
         let word = plain(word);
-        let (own, (suffixes, any_case)) = (self.counts.get(word_key(&word)), guessing_keys(&word));
+        let (own, (suffixes, any_case)) = (self.counts.get(key(WORD, &word)), guessing_keys(&word));
         let mut shares = self.priors.to_vec();
         for counts in suffixes.map(|key| self.counts.get(key)) {
             refine(&mut shares, counts, SUFFIX_SMOOTHING);

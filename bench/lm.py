@@ -32,6 +32,7 @@ Results = dict[str, float]
 @dataclass
 class Run:
     seconds: float
+    processor_seconds: float
     megabytes: float
     output: str
 
@@ -41,14 +42,15 @@ def run(*command: object, source: Path | None = None, target: Path | None = None
     with open(source or os.devnull, "rb") as stdin, open(target or os.devnull, "wb") as stdout:
         start = time.perf_counter()
         # GNU time reports the command's own peak; a child of this process would start with ours.
-        timed = ["/usr/bin/time", "--format", "%M", *map(str, command)]
+        timed = ["/usr/bin/time", "--format", "%U %S %M", *map(str, command)]
         kept = stdout if target else subprocess.PIPE
         done = subprocess.run(timed, stdin=stdin, stdout=kept, stderr=subprocess.PIPE, check=False)
         seconds = time.perf_counter() - start
     if done.returncode != 0:
         sys.exit(f"{command[0]} failed: {done.stderr.decode(errors='replace')}")
     output = ((done.stdout or b"") + done.stderr).decode(errors="replace")
-    return Run(seconds, int(output.split()[-1]) / 1024, output)
+    user, system, kilobytes = map(float, output.split()[-3:])
+    return Run(seconds, user + system, kilobytes / 1024, output)
 
 
 def best(repeats: int, measure: Callable[[], float]) -> float:
@@ -140,17 +142,19 @@ class Case:
     def kenlm_word_seconds(self, name: str) -> Callable[[], float]:
         benchmark, ids = [self.kenlm / "kenlm_benchmark", "-m", self.file(name)], self.file(f"{name}.ids")
         run(*benchmark, "-v", source=self.test, target=ids)
-        pattern = r"Seconds per query excluding load.*Wall: (\S+)"
+        pattern = r"Seconds per query excluding load, CPU: (\S+)"
         return lambda: float(re.findall(pattern, run(*benchmark, "-q", "-t", 1, source=ids).output)[0])
 
     def queries(self) -> Results:
-        """The best of three, with the programs taking turns so that both meet the same noise."""
+        """Processor time on one thread: the best of three, with the programs taking turns to meet the same noise."""
         query, scores = [self.kenlm / "query", "-v", "sentence", self.file("probing")], self.file("scores")
         score = [SENTVAL, "lm", "score", "--threads", 1]
         measures = {
-            "query": lambda: run(*query, source=self.test, target=scores).seconds,
-            "score": lambda: run(*score, self.file("fast"), source=self.test, target=scores).seconds,
-            "score_probing": lambda: run(*score, self.file("probing"), source=self.test, target=scores).seconds,
+            "query": lambda: run(*query, source=self.test, target=scores).processor_seconds,
+            "score": lambda: run(*score, self.file("fast"), source=self.test, target=scores).processor_seconds,
+            "score_probing": lambda: (
+                run(*score, self.file("probing"), source=self.test, target=scores).processor_seconds
+            ),
             "probing_state": self.kenlm_word_seconds("probing"),
             "trie_state": self.kenlm_word_seconds("trie"),
         }

@@ -1,5 +1,5 @@
 //! Times queries on word ids on one thread, as KenLM's `kenlm_benchmark` does: reading and numbering the text are not
-//! counted. `bench/lm.py` runs it.
+//! counted. Scoring is timed by the thread's processor time, which needs Linux. `bench/lm.py` runs it.
 //!
 //!     cargo run --release -p sentval-lm --example lm_queries -- MODEL TEXT
 
@@ -18,8 +18,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let words: Vec<WordId> = text.split_inclusive(|&byte| byte == b'\n').flat_map(ids).collect();
     let sentences: Vec<&[WordId]> = words.split_inclusive(|&word| word == END).collect();
 
-    let (state_seconds, state_log10) = timed(|| one_at_a_time(&model, &sentences));
-    let (batch_seconds, batch_log10) = timed(|| in_batches(&model, &sentences));
+    let (state_seconds, state_log10) = timed(|| one_at_a_time(&model, &sentences))?;
+    let (batch_seconds, batch_log10) = timed(|| in_batches(&model, &sentences))?;
     if (state_log10 / batch_log10 - 1.0).abs() > 1e-6 {
         Err("the two ways of scoring disagree")?;
     }
@@ -30,9 +30,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let (start, result) = (Instant::now(), work());
-    (start.elapsed().as_secs_f64(), result)
+fn timed<T>(work: impl FnOnce() -> T) -> Result<(f64, T), Box<dyn Error>> {
+    let (start, result) = (processor_seconds()?, work());
+    Ok((processor_seconds()? - start, result))
+}
+
+fn processor_seconds() -> Result<f64, Box<dyn Error>> {
+    let statistics = std::fs::read_to_string("/proc/thread-self/schedstat")?;
+    Ok(statistics.split(' ').next().unwrap_or_default().parse::<f64>()? / 1e9)
 }
 
 fn one_at_a_time(model: &Model, sentences: &[&[WordId]]) -> f64 {
@@ -63,7 +68,9 @@ fn predictions(model: &Model, sentences: &[&[WordId]]) -> sentval_lm::Result<(f6
     for &sentence in sentences.iter().take(PREDICTED_SENTENCES) {
         let mut state = model.begin();
         for &word in sentence {
-            times.push(timed(|| std::hint::black_box(predictor.after(&state).top(10))).0);
+            let start = Instant::now();
+            std::hint::black_box(predictor.after(&state).top(10));
+            times.push(start.elapsed().as_secs_f64());
             model.advance(&mut state, word);
         }
     }

@@ -39,6 +39,8 @@ struct Reader {
     /// For each open link, whether its text is its address.
     autolinks: Vec<bool>,
     in_html_code: bool,
+    /// Whether code, a list or a quotation has just ended; a sentence may go on after one.
+    after_display: bool,
 }
 
 impl Reader {
@@ -64,6 +66,8 @@ impl Reader {
                 self.end_paragraph();
                 self.hiding -= usize::from(tag == TagEnd::CodeBlock);
                 self.fragments -= usize::from(holds_fragments(tag));
+                self.after_display |=
+                    matches!(tag, TagEnd::CodeBlock | TagEnd::HtmlBlock | TagEnd::List(_) | TagEnd::BlockQuote(_));
             }
             // An escaped backtick must not open code in the prose.
             Event::Text(text) if text.contains('`') && text.len() == raw.len() => {
@@ -115,10 +119,11 @@ impl Reader {
     fn end_paragraph(&mut self) {
         let mut paragraph = std::mem::take(&mut self.current);
         self.in_html_code = false;
-        if self.fragments > 0 {
-            paragraph.role = Role::Fragment;
-        }
         if !paragraph.text.is_empty() {
+            let continues = std::mem::take(&mut self.after_display) && paragraph.text.starts_with(char::is_lowercase);
+            if self.fragments > 0 || continues {
+                paragraph.role = Role::Fragment;
+            }
             self.paragraphs.push(paragraph);
         }
     }

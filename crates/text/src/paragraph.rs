@@ -8,7 +8,7 @@ pub enum Role {
     /// Running text.
     #[default]
     Body,
-    /// A heading, list item or table cell, which needs no capital, verb or full stop.
+    /// A heading, a list item, a table cell or the rest of a broken sentence, which needs no capital, verb or full stop.
     Fragment,
 }
 

@@ -63,7 +63,7 @@ pub(crate) fn front_matter_length(source: &str) -> usize {
 
 /// What follows the bullet, number or heading sign that opens `line`.
 fn after_list_marker(line: &str) -> Option<&str> {
-    let (marker, rest) = line.split_once([' ', '\t'])?;
+    let (marker, rest) = line.split_once(char::is_whitespace)?;
     let label = marker.strip_suffix(['.', ')']).map(|label| label.trim_start_matches('('));
     let numbered = label.is_some_and(|label| {
         matches!(label.len(), 1..=2) && label.bytes().all(|byte| byte.is_ascii_digit())

@@ -60,7 +60,7 @@ pub fn sentences(paragraph: &str) -> Vec<Sentence> {
 pub(crate) fn split(paragraph: &Paragraph) -> Vec<Sentence> {
     let tokens = tokenize(&paragraph.text);
     let mut sentences = Vec::new();
-    let mut rest = &tokens[..];
+    let (mut rest, mut role) = (&tokens[..], paragraph.role);
     while !rest.is_empty() {
         let window = &rest[..rest.len().min(MAX_SENTENCE_TOKENS)];
         let length = (0..window.len()).find_map(|at| ends_at(&paragraph.text, window, at)).unwrap_or(window.len());
@@ -70,10 +70,11 @@ pub(crate) fn split(paragraph: &Paragraph) -> Vec<Sentence> {
         sentences.push(Sentence {
             text: paragraph.text[span.clone()].into(),
             tokens: own.iter().map(shift).collect(),
-            role: paragraph.role,
+            role,
             pieces: paragraph.pieces_within(span.clone()),
         });
         rest = later;
+        role = if length == MAX_SENTENCE_TOKENS { Role::Fragment } else { paragraph.role };
     }
     sentences
 }

@@ -74,10 +74,11 @@ pub fn tokenize(text: &str) -> Vec<Token> {
 
 /// The length of the text up to white space, code or a long dash; such a dash is a chunk too.
 fn chunk_length(text: &str) -> usize {
-    let mut previous = ' ';
+    let (mut previous, mut is_address) = (' ', false);
     for (at, character) in text.char_indices() {
         let rest = &text[at..];
-        let typed_dash = previous.is_alphabetic() && rest.starts_with("--") && !text[..at].contains(['/', '@']);
+        is_address |= matches!(character, '/' | '@');
+        let typed_dash = previous.is_alphabetic() && rest.starts_with("--") && !is_address;
         let typed_for_apostrophe = previous.is_alphabetic() && rest[character.len_utf8()..].starts_with(is_letter);
         match character {
             '—' | '–' | '…' if at == 0 => return character.len_utf8(),

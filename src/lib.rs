@@ -1,9 +1,14 @@
 //! The `sentval` command as a library: arguments, progress and output. The algorithms are in `crates/`.
 
+mod check;
+mod checking;
 mod corpus;
+mod eval;
 mod lm;
+mod model;
 mod progress;
 mod tag;
+mod train;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -24,6 +29,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find the errors in text and Markdown, and offer fixes
+    Check(check::Arguments),
+    /// Make a checker from text
+    Train(Box<train::Arguments>),
+    /// Measure a checker on labelled errors
+    Eval(eval::Arguments),
     /// Train, query and change n-gram language models
     #[command(subcommand, after_help = "Example:\n  sentval lm train corpus.txt --order 5 --output model.lm")]
     Lm(lm::Command),
@@ -65,6 +76,9 @@ fn execute(arguments: Arguments) -> anyhow::Result<Status> {
     let threads = arguments.threads.map_or(0, NonZeroUsize::get);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     pool.install(|| match arguments.command {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Train(arguments) => train::run(*arguments),
+        Command::Eval(arguments) => eval::run(&arguments),
         Command::Lm(command) => command.run(),
         Command::Tag(command) => tag::run(command),
         Command::Corpus(command) => corpus::run(command),

@@ -37,6 +37,11 @@ impl Progress {
         self.spinner.set_message(message.into());
     }
 
+    /// Takes the spinner off the screen while `write` prints.
+    pub fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.spinner.suspend(write)
+    }
+
     /// Writes a line that stays, in a log file too.
     pub fn log(&self, message: &str) {
         let seconds = self.began.elapsed().as_secs();

@@ -2,20 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use clap::Args;
 use sentval_lm::{ArpaOptions, Corpus, Markers, Model, SentencePiece, Table, Tokenizer, split_words};
 use sentval_text::Input;
 
 use super::note;
+use crate::model::{BUILT_IN, open_model};
 use crate::progress::Progress;
-
-/// The name of the built-in model. A file of that name is `./english`.
-const BUILT_IN: &str = "english";
 
 #[derive(Args)]
 pub struct TokenizerArgument {
-    /// How to split text: `whitespace`, `sentval`, or a SentencePiece model file [default: the model's, or whitespace]
+    /// How to split text: `whitespace`, `sentval`, `sentval-lower`, or a SentencePiece model file [default: the model's, or whitespace]
     #[arg(long, value_name = "NAME|FILE")]
     tokenizer: Option<PathBuf>,
 }
@@ -26,8 +24,9 @@ impl TokenizerArgument {
         Ok(Some(match name.to_str() {
             Some("whitespace") => Tokenizer::Whitespace,
             Some("sentval") => Tokenizer::Sentval,
+            Some("sentval-lower") => Tokenizer::SentvalLower,
             _ => {
-                let hint = "--tokenizer takes `whitespace`, `sentval` or a SentencePiece model file";
+                let hint = "--tokenizer takes `whitespace`, `sentval`, `sentval-lower` or a SentencePiece model file";
                 Tokenizer::SentencePiece(SentencePiece::open(name).context(hint)?.into())
             }
         }))
@@ -70,7 +69,7 @@ impl ModelArgument {
 }
 
 fn built_in() -> anyhow::Result<Model> {
-    bail!("this sentval was built without the English model")
+    Ok(Model::from_store(&open_model(Path::new(BUILT_IN))?, sentval_lm::PREFIX)?)
 }
 
 #[derive(Args)]

@@ -6,14 +6,8 @@ mod extract;
 mod label;
 mod train;
 
-use std::path::Path;
-
-use sentval_store::Store;
-
 use crate::Status;
-
-/// What stands for the built-in model in place of a path.
-const BUILT_IN: &str = "english";
+use crate::model::{BUILT_IN, open_model};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -48,14 +42,4 @@ pub fn run(command: Command) -> anyhow::Result<Status> {
         Command::Classes(arguments) => classes::run(arguments),
     }?;
     Ok(Status::Fine)
-}
-
-fn open_model(path: &Path) -> anyhow::Result<Store> {
-    if path != Path::new(BUILT_IN) {
-        return Ok(Store::open(path)?);
-    }
-    #[cfg(feature = "english")]
-    return Ok(Store::from_static(&[sentval_english::TAGGERS])?);
-    #[cfg(not(feature = "english"))]
-    anyhow::bail!("this sentval was built without the English model; name a model file")
 }

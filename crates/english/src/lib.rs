@@ -5,7 +5,6 @@
 struct Aligned<Bytes: ?Sized>(Bytes);
 
 /// Declares a part of the model: a whole model file in `model/`.
-#[allow(unused_macros)]
 macro_rules! part {
     ($(#[$doc:meta])* $name:ident, $file:literal) => {
         $(#[$doc])*
@@ -21,3 +20,21 @@ part!(
     TAGGERS,
     "taggers.sentval"
 );
+part!(
+    /// The checker's lexicon.
+    LEXICON,
+    "lexicon.sentval"
+);
+part!(
+    /// The word n-grams, under the section prefix `words`.
+    WORDS,
+    "words.sentval"
+);
+part!(
+    /// The checker's network, patterns, trees and messages.
+    JUDGE,
+    "judge.sentval"
+);
+
+/// The parts that a checker needs.
+pub static CHECKER: &[&[u8]] = &[LEXICON, WORDS, JUDGE];

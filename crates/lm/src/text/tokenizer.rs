@@ -16,16 +16,19 @@ pub enum Tokenizer {
     Whitespace,
     /// The checker's tokens, with straight quotes and composed accents.
     Sentval,
+    /// The same in lower case, as the checker's own n-grams have them.
+    SentvalLower,
     /// The pieces of a SentencePiece model.
     SentencePiece(Arc<SentencePiece>),
 }
 
 impl Tokenizer {
-    /// `whitespace`, `sentval` or `sentencepiece`.
+    /// `whitespace`, `sentval`, `sentval-lower` or `sentencepiece`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Whitespace => "whitespace",
             Self::Sentval => "sentval",
+            Self::SentvalLower => "sentval-lower",
             Self::SentencePiece(_) => "sentencepiece",
         }
     }
@@ -45,9 +48,11 @@ impl Tokenizer {
         };
         match self {
             Self::Whitespace => out.extend_from_slice(sentence),
-            Self::Sentval => {
+            Self::Sentval | Self::SentvalLower => {
                 let text = utf8(sentence)?;
-                tokenize(text).iter().for_each(|token| write(&normalize(token.text(text))));
+                for word in tokenize(text).iter().map(|token| normalize(token.text(text))) {
+                    write(&if *self == Self::Sentval { word } else { word.to_lowercase().into() });
+                }
             }
             Self::SentencePiece(model) => model.split(utf8(sentence)?, write),
         }
@@ -62,6 +67,7 @@ impl Tokenizer {
         }
         match store.json::<String>(&name)?.as_str() {
             "sentval" => Ok(Self::Sentval),
+            "sentval-lower" => Ok(Self::SentvalLower),
             "sentencepiece" => {
                 let bytes = store.bytes(&format!("{prefix}.sentencepiece"))?;
                 Ok(Self::SentencePiece(SentencePiece::from_bytes(bytes.to_vec(), store.name())?.into()))

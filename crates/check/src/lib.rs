@@ -1,0 +1,41 @@
+//! Finds errors in sentences, offers fixes, and learns to do so from text.
+//!
+//! ```
+//! use sentval_check::{Checker, Settings};
+//!
+//! let checker = Checker::new(&sentval_store::Store::from_static(sentval_english::CHECKER)?)?;
+//! let sentences = sentval_text::sentences("She have two cats.");
+//! let finding = &checker.check(&sentences, &Settings::default())[0].findings[0];
+//! assert_eq!(&sentences[0].text[finding.span.clone()], "have");
+//! assert_eq!(finding.fixes[0], "has");
+//! # Ok::<(), sentval_check::Error>(())
+//! ```
+
+mod candidates;
+mod change;
+mod checker;
+mod error;
+pub mod eval;
+mod evidence;
+mod explain;
+mod forest;
+mod judge;
+mod labels;
+mod language;
+mod lexicon;
+mod marked;
+mod network;
+mod ngrams;
+mod patterns;
+mod reading;
+mod realize;
+mod render;
+mod spelling;
+mod tables;
+pub mod train;
+mod typos;
+
+pub use checker::{Checker, Dialect, Finding, Settings, Verdict};
+pub use error::{Error, Result};
+pub use marked::Marked;
+pub use render::Edit;

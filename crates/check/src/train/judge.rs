@@ -1,0 +1,149 @@
+//! Fits the judge's trees, and calibrates them.
+
+use forust_ml::{GradientBooster, Matrix};
+
+use crate::change::Change;
+use crate::evidence::{Evidence, FEATURES};
+use crate::forest::{DEPTH, Forest, LEAVES, ROW, Tree};
+use crate::judge::{CONTENDER_FEATURES, Calibration, Contender, Judge, sentence_features};
+use crate::network::sigmoid;
+use crate::{Error, Result};
+
+/// The evidence on a sentence whose errors are known.
+pub struct Case<'a> {
+    pub evidence: Evidence<'a>,
+    pub changes: &'a [Change],
+    /// How much it counts in training.
+    pub weight: f32,
+}
+
+impl Case<'_> {
+    fn is_right(&self, candidate: usize) -> bool {
+        self.changes.iter().any(|gold| is_same(gold, &self.evidence.candidates[candidate].change))
+    }
+
+    /// Whether each contender is at an error. An error counts for one: the right fix, or else the likeliest.
+    fn hits(&self, contenders: &[Contender]) -> Vec<bool> {
+        let mut hits = vec![false; contenders.len()];
+        for gold in self.changes {
+            let change = |index: usize| &self.evidence.candidates[contenders[index].candidate].change;
+            let touches = |index: &usize| {
+                let own = change(*index);
+                !hits[*index]
+                    && (own.overlaps(gold) || own.distance(gold) == 0 && own.span.is_empty() != gold.span.is_empty())
+            };
+            let merit = |index: usize| f32::from(is_same(gold, change(index))) + contenders[index].row[FEATURES];
+            if let Some(best) = (0..contenders.len()).filter(touches).max_by(|&a, &b| merit(a).total_cmp(&merit(b))) {
+                hits[best] = true;
+            }
+        }
+        hits
+    }
+}
+
+fn is_same(first: &Change, second: &Change) -> bool {
+    first.span == second.span && first.fix == second.fix
+}
+
+/// A row of features, whether the answer for it is yes, and its weight.
+type Sample<'a> = (&'a [f32; ROW], bool, f32);
+
+/// The judge without its calibration.
+pub fn fit(cases: &[Case<'_>]) -> Result<Judge> {
+    let candidates = cases.iter().flat_map(|case| {
+        case.evidence.rows.iter().enumerate().map(move |(index, row)| (row, case.is_right(index), case.weight))
+    });
+    let fixes = boost(&candidates.collect::<Vec<_>>(), FEATURES, 200, 0.12)?;
+    let mut judge = Judge { fixes, ..Judge::default() };
+    let contenders: Vec<_> = cases.iter().map(|case| judge.contenders(&case.evidence)).collect();
+    let samples = cases.iter().zip(&contenders).flat_map(|(case, contenders)| {
+        contenders.iter().zip(case.hits(contenders)).map(|(contender, hit)| (&contender.row, hit, case.weight))
+    });
+    judge.errors = boost(&samples.collect::<Vec<_>>(), CONTENDER_FEATURES, 160, 0.08)?;
+    Ok(judge)
+}
+
+/// Fits the confidences to `marked`, the sentence probability to both, and the threshold to flag the share
+/// `false_alarms` of `clean`. The trees must have seen neither. Returns the share that is flagged.
+pub fn calibrate(judge: &mut Judge, marked: &[Case<'_>], clean: &[Case<'_>], false_alarms: f32) -> f32 {
+    let mut samples = Vec::new();
+    for case in marked {
+        let contenders = judge.contenders(&case.evidence);
+        let scores = contenders.iter().map(|contender| [1.0, judge.errors.score(&contender.row)]);
+        samples.extend(scores.zip(case.hits(&contenders)));
+    }
+    let edit = logistic_regression(&samples, [0.0, 1.0]);
+    judge.calibration = Calibration { edit, ..Calibration::default() };
+
+    let confidences = |case: &Case<'_>| -> Vec<f32> {
+        judge.contenders(&case.evidence).iter().map(|contender| judge.confidence(contender)).collect()
+    };
+    let sample =
+        |case: &Case<'_>| (sentence_features(&case.evidence.overview, &confidences(case)), case.changes.is_empty());
+    let some_clean = clean.iter().step_by(clean.len() / marked.len().max(1) + 1);
+    let sentence = logistic_regression(&marked.iter().chain(some_clean).map(sample).collect::<Vec<_>>(), [0.0; _]);
+
+    let mut highest: Vec<f32> = clean.iter().map(|case| confidences(case).into_iter().fold(0.0, f32::max)).collect();
+    highest.sort_by(|a, b| b.total_cmp(a));
+    let threshold =
+        highest.get((false_alarms * highest.len() as f32) as usize).map_or(0.5, |&confidence| confidence.next_up());
+    // What is likelier right than wrong is never an error, however few the false alarms.
+    judge.calibration = Calibration { edit, sentence, threshold: threshold.max(0.5) };
+    highest.partition_point(|&confidence| confidence >= judge.calibration.threshold) as f32
+        / highest.len().max(1) as f32
+}
+
+fn boost(samples: &[Sample<'_>], features: usize, trees: usize, rate: f32) -> Result<Forest> {
+    if !samples.iter().any(|sample| sample.1) || samples.iter().all(|sample| sample.1) {
+        return Err(Error::Judge("the held-out text gives too few examples; use a larger corpus".into()));
+    }
+    let columns = (0..features).flat_map(|feature| samples.iter().map(move |sample| f64::from(sample.0[feature])));
+    let columns: Vec<f64> = columns.collect();
+    let (answers, weights): (Vec<f64>, Vec<f64>) =
+        samples.iter().map(|sample| (f64::from(sample.1), f64::from(sample.2))).unzip();
+    let mut booster = GradientBooster::default()
+        .set_iterations(trees)
+        .set_learning_rate(rate)
+        .set_max_depth(DEPTH)
+        .set_nbins(128)
+        .set_l2(10.0)
+        .set_min_leaf_weight(5.0)
+        .set_colsample_bytree(0.6)
+        .set_allow_missing_splits(false);
+    let matrix = Matrix::new(&columns, samples.len(), features);
+    booster.fit(&matrix, &answers, &weights, None).map_err(|error| Error::Judge(error.to_string()))?;
+
+    let flatten = |(index, grown): (usize, &forust_ml::tree::Tree)| {
+        let mut tree = Tree { thresholds: [f32::INFINITY; LEAVES], features: [0; LEAVES], leaves: [0.0; LEAVES] };
+        let mut pending = vec![(0, 1)];
+        while let Some((node, place)) = pending.pop() {
+            let split = &grown.nodes[node];
+            if place >= LEAVES {
+                tree.leaves[place - LEAVES] =
+                    split.weight_value + if index == 0 { booster.base_score as f32 } else { 0.0 };
+            } else if split.is_leaf {
+                pending.push((node, 2 * place));
+            } else {
+                (tree.thresholds[place], tree.features[place]) = (split.split_value as f32, split.split_feature as u8);
+                pending.extend([(split.left_child, 2 * place), (split.right_child, 2 * place + 1)]);
+            }
+        }
+        tree
+    };
+    Ok(Forest { trees: booster.trees.iter().enumerate().map(flatten).collect::<Vec<_>>().into() })
+}
+
+/// The weights of a logistic model, drawn a little towards `prior`, by coordinate descent on a quadratic bound.
+fn logistic_regression<const N: usize>(samples: &[([f32; N], bool)], prior: [f32; N]) -> [f32; N] {
+    let mut weights = prior;
+    for index in (0..N).cycle().take(N * 1000) {
+        let (mut slope, mut curvature) = (weights[index] - prior[index], 1.0);
+        for (features, answer) in samples {
+            let log_odds = features.iter().zip(weights).map(|(value, weight)| value * weight).sum();
+            slope += (sigmoid(log_odds) - f32::from(*answer)) * features[index];
+            curvature += 0.25 * features[index] * features[index];
+        }
+        weights[index] -= slope / curvature;
+    }
+    weights
+}

@@ -6,6 +6,7 @@ use sentval_text::TokenKind;
 
 use crate::change::{Action, Change};
 use crate::labels::Labels;
+use crate::language::Form;
 use crate::lexicon::{Lexicon, flag};
 use crate::network::Suspicions;
 use crate::ngrams::Scored;
@@ -93,6 +94,8 @@ impl Proposer<'_> {
             let fit: f32 = self.scores[at..].iter().take(3).map(Scored::fit).sum();
             if fit + word.log10_within_term() < if word.is_common() { COMMON_MISFIT } else { MISFIT } {
                 add_all(Action::Confuse);
+                // Comparisons are too few for the network to learn, and plain to the n-grams.
+                add_all(Action::Inflect(Form::Comparative));
             }
             return;
         }
@@ -188,6 +191,7 @@ impl Proposer<'_> {
             _ if old.iter().any(is_fixed) => false,
             Action::Capitalize | Action::Lowercase if reading.shouts => false,
             Action::Capitalize if old[0].opens && !(start == 0 && reading.is_fragment()) => true,
+            Action::Capitalize if old[0].entry.capitals == 0 => false,
             Action::Capitalize => {
                 (old[0].entry.has(flag::NAME) || !old[0].entry.has(flag::WORD))
                     && (start > 0 || old[0].entry.is_proper())

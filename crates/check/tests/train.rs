@@ -22,7 +22,7 @@ fn corpus(sentences: usize) -> Input {
 }
 
 fn trained(sources: &Sources, threads: usize) -> sentval_check::Result<Vec<u8>> {
-    let options = Options { passes: 5.0, false_alarms: 0.02, checkpoints: None };
+    let options = Options { passes: 2.0, false_alarms: 0.02, checkpoints: None };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let mut writer = Writer::in_memory();
     pool.install(|| train(sources, &options, &|_| ()))?.iter().try_for_each(|part| write_part(part, &mut writer))?;
@@ -31,7 +31,7 @@ fn trained(sources: &Sources, threads: usize) -> sentval_check::Result<Vec<u8>> 
 
 #[test]
 fn text_alone_makes_a_checker_and_threads_do_not_change_it() {
-    let sources = Sources { corpus: vec![corpus(6000)], ..Sources::default() };
+    let sources = Sources { corpus: vec![corpus(40_000)], ..Sources::default() };
     let model = trained(&sources, 1).unwrap();
     assert!(model == trained(&sources, 3).unwrap());
 

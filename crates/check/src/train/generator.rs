@@ -88,6 +88,9 @@ impl<'a> Generator<'a> {
             let form = *[Form::Verb, Form::ThirdPerson, Form::Past].choose(random)?;
             let action = match random.random::<f32>() {
                 _ if word.kind != TokenKind::Word || word.is_name() || word.is_doubtful() => return None,
+                _ if word.entry.forms & Form::Comparative.bit() != 0 && !word.is_common() => {
+                    return self.make(&reading, at, Error::Do(Action::Inflect(Form::Adjective)), random);
+                }
                 share if share < 0.3 => Action::Confuse,
                 share if share < 0.36 && !word.is_common() => Action::Respell,
                 _ => Action::Inflect(form),

@@ -94,8 +94,12 @@ pub fn calibrate(judge: &mut Judge, marked: &[Case<'_>], clean: &[Case<'_>], fal
 }
 
 fn boost(samples: &[Sample<'_>], features: usize, trees: usize, rate: f32) -> Result<Forest> {
-    if !samples.iter().any(|sample| sample.1) || samples.iter().all(|sample| sample.1) {
+    if !samples.iter().any(|sample| sample.1) {
         return Err(Error::Judge("the held-out text gives too few examples; use a larger corpus".into()));
+    }
+    let blank = Tree { thresholds: [f32::INFINITY; LEAVES], features: [0; LEAVES], leaves: [0.0; LEAVES] };
+    if samples.iter().all(|sample| sample.1) {
+        return Ok(Forest { trees: vec![Tree { leaves: [(samples.len() as f32).ln_1p(); LEAVES], ..blank }].into() });
     }
     let columns = (0..features).flat_map(|feature| samples.iter().map(move |sample| f64::from(sample.0[feature])));
     let columns: Vec<f64> = columns.collect();
@@ -114,7 +118,7 @@ fn boost(samples: &[Sample<'_>], features: usize, trees: usize, rate: f32) -> Re
     booster.fit(&matrix, &answers, &weights, None).map_err(|error| Error::Judge(error.to_string()))?;
 
     let flatten = |(index, grown): (usize, &forust_ml::tree::Tree)| {
-        let mut tree = Tree { thresholds: [f32::INFINITY; LEAVES], features: [0; LEAVES], leaves: [0.0; LEAVES] };
+        let mut tree = blank;
         let mut pending = vec![(0, 1)];
         while let Some((node, place)) = pending.pop() {
             let split = &grown.nodes[node];

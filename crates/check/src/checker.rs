@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use sentval_store::Store;
-use sentval_text::{MAX_SENTENCE_TOKENS, Sentence};
+use sentval_text::{MAX_SENTENCE_TOKENS, Sentence, TokenKind};
 
 use crate::change::{Action, Change};
 use crate::evidence::{Evidence, Scratch, Signals};
@@ -133,7 +133,8 @@ impl Checker {
 
     fn verdict(&self, evidence: &Evidence<'_>, settings: &Settings) -> Verdict {
         let Evidence { reading, candidates, .. } = evidence;
-        let contenders = self.judge.contenders(evidence);
+        let mut contenders = self.judge.contenders(evidence);
+        contenders.retain(|contender| !may_be_jargon(reading, &candidates[contender.candidate].change));
         let mut confidences: Vec<f32> = contenders.iter().map(|contender| self.judge.confidence(contender)).collect();
         let threshold = settings.min_confidence.unwrap_or(self.threshold());
         let mut findings = Vec::new();
@@ -203,6 +204,16 @@ impl Checker {
         let (kind, message) = self.messages.explain(deed, reading, best, &new, &shown(lexicon, reading, best));
         Finding { span, kind: kind.into(), message, confidence, fixes }
     }
+}
+
+/// Whether a change takes an uncommon word for its look-alike where there is too little to go on: in a title, in a
+/// name, or among code and acronyms. There "decoding" is rare to the models, but it is not a slip for "deciding".
+fn may_be_jargon(reading: &Reading<'_>, change: &Change) -> bool {
+    let (words, word) = (&reading.words, &reading.words[change.span.start]);
+    let is_technical = |word: &Word| word.kind == TokenKind::Opaque || word.case == Case::Upper;
+    let is_title = reading.is_fragment() && words.last().is_none_or(|last| last.key != ".");
+    let is_name = word.case != Case::Lower && !word.opens;
+    change.action == Action::Confuse && !word.is_common() && (is_title || is_name || words.iter().any(is_technical))
 }
 
 /// The set of findings that do not overlap and have the most confidence in all, in order.

@@ -11,3 +11,8 @@ pub(crate) fn printable(text: &str) -> String {
 pub(crate) fn columns(text: &str) -> usize {
     printable(text).width()
 }
+
+/// The printable text, safe between XML tags and in an attribute's double quotes.
+pub(crate) fn escaped(text: &str) -> String {
+    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

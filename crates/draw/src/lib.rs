@@ -1,4 +1,4 @@
-//! Trees and automata, drawn for a terminal and as SVG.
+//! Trees and automata, drawn for a terminal and as SVG, and plots.
 //!
 //! ```
 //! use sentval_corpus::Tree;
@@ -10,5 +10,6 @@
 
 pub mod automaton;
 mod label;
+pub mod plot;
 mod svg;
 pub mod tree;

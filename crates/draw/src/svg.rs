@@ -1,6 +1,6 @@
 //! An SVG document that grows to hold what is put in it.
 
-use crate::label::{columns, printable};
+use crate::label::{columns, escaped};
 
 /// The width of a character, in pixels. The font is monospaced, so text can be measured without it.
 pub(crate) const COLUMN: f64 = 8.5;
@@ -37,7 +37,7 @@ impl Svg {
             Style::Word => "",
             Style::Caption => r#" font-weight="bold""#,
         };
-        let text = printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let text = escaped(text);
         self.texts += &format!("<text x=\"{x:.1}\" y=\"{:.1}\"{style}>{text}</text>\n", y + 5.0);
     }
 

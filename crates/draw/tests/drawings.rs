@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use sentval_corpus::Tree;
 use sentval_draw::automaton::{Arrow, Diagram};
+use sentval_draw::plot::{Plot, Threshold};
 use sentval_draw::tree;
 
 fn sample() -> Tree {
@@ -61,6 +62,43 @@ fn an_automaton_shows_every_arrow() {
     assert!(diagram.dot().contains(r#"0 -> 2 [label="\"<\""]"#) && diagram.dot().contains("2 [shape=doublecircle]"));
 }
 
+/// The centre of each dot of a plot, and the text that it shows.
+fn dots(svg: &str) -> Vec<([f64; 2], String)> {
+    let document = roxmltree::Document::parse(svg).unwrap();
+    let dot = |node: roxmltree::Node| {
+        let centre = ["cx", "cy"].map(|name| node.attribute(name).unwrap().parse().unwrap());
+        (centre, node.first_child().and_then(|title| title.text()).unwrap_or("").into())
+    };
+    document.descendants().filter(|node| node.has_tag_name("circle")).map(dot).collect()
+}
+
+#[test]
+fn a_plot_has_round_ticks_and_one_legend_entry_for_each_name() {
+    let plot = Plot::new("Title", "Tokens", "Score")
+        .band("random", [[0.0, -0.1, 0.1], [30_000.0, 0.2, 0.3]])
+        .line("random", [[0.0, 0.0], [30_000.0, 0.25]])
+        .threshold("", Threshold::Horizontal(0.2));
+    let expected = "Title random 0 5k 10k 15k 20k 25k 30k −0.1 0 0.1 0.2 0.3 Tokens Score";
+    assert_eq!(texts(&plot.svg()).join(" "), expected);
+    assert_eq!(dots(&plot.svg())[1].1, "30000, 0.25");
+}
+
+#[test]
+fn points_stand_where_their_values_say_and_their_texts_stay_text() {
+    let hostile = "\"><script>&";
+    let points = [([0.0, 0.0], "a"), ([1.0, 10.0], hostile), ([f64::NAN, 1.0], "lost"), ([0.25, 5.0], "")];
+    let svg = Plot::new(hostile, hostile, hostile).scatter(hostile, points).svg();
+    let [([left, bottom], _), ([right, top], text), ([x, y], _)] = &dots(&svg)[..] else { panic!("{svg}") };
+    assert_eq!([(x - left) / (right - left), (bottom - y) / (bottom - top)], [0.25, 0.5]);
+    assert!(left < right && top < bottom && text == hostile && !svg.contains("<script"));
+}
+
+#[test]
+fn categories_take_the_place_of_numbers() {
+    let svg = Plot::new("T", "X", "Y").categories(["0–9", "<20"]).line("", [[0.0, 1.0], [1.0, 7.0]]).svg();
+    assert_eq!(texts(&svg).join(" "), "T 0–9 <20 1 2 3 4 5 6 7 X Y");
+}
+
 fn any_tree() -> impl Strategy<Value = Tree> {
     let label = || "[a-z鷺<&]{1,12}";
     label().prop_map(|word| Tree::node(word, Vec::new())).prop_recursive(6, 40, 4, move |inner| {
@@ -80,5 +118,12 @@ proptest! {
         found.sort_unstable();
         expected.sort_unstable();
         prop_assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn any_numbers_stay_inside_the_plot(points in prop::collection::vec(any::<[f64; 2]>(), 0..4)) {
+        let svg = Plot::new("T", "X", "Y").line("", points).threshold("", Threshold::Diagonal).svg();
+        prop_assert!(texts(&svg).len() < 30 && !svg.contains("NaN"));
+        prop_assert!(dots(&svg).iter().all(|([x, y], _)| (60.0..620.0).contains(x) && (30.0..330.0).contains(y)));
     }
 }

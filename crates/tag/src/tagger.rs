@@ -221,7 +221,7 @@ impl Tagger {
     }
 
     /// Writes sections whose names start with `name`, without the word classes.
-    pub(crate) fn save(&self, writer: &mut Writer, name: &str) -> Result<(), Error> {
+    pub fn save(&self, writer: &mut Writer, name: &str) -> Result<(), Error> {
         writer.add_json(name, &self.description)?;
         match &self.model {
             Model::Crf(crf) => crf.save(writer, name),
@@ -229,7 +229,8 @@ impl Tagger {
         }
     }
 
-    pub(crate) fn load(store: &Store, name: &str, classes: Option<&WordClasses>) -> Result<Self, Error> {
+    /// Reads in place what [`save`](Self::save) wrote. It needs the word classes that it was trained with.
+    pub fn load(store: &Store, name: &str, classes: Option<&WordClasses>) -> Result<Self, Error> {
         let description: Description = store.json(name)?;
         let states = States::new(description.inventory.clone())?;
         let inputs: Vec<&str> = description.inputs.iter().map(|input| input.name.as_str()).collect();

@@ -28,7 +28,7 @@ fn convert_goes_between_formats() {
 #[test]
 fn a_failed_conversion_leaves_its_output_as_it_was() {
     let folder = Folder::with(&[("file", CHUNKS)]);
-    folder.fail("corpus convert file --to brackets -o file", "", "file:1: this sentence cannot be written as brackets");
+    folder.fail("corpus convert file --to brackets -o file", "", "file:1: the sentence has no tree");
     folder.fail(
         "corpus convert file --to columns --column 2 --scheme iob1 -o file",
         "",

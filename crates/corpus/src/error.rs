@@ -64,6 +64,18 @@ pub enum Problem {
     EmptyRecord,
     #[error("the record has {labels} labels for {letters} letters")]
     LabelCount { labels: usize, letters: usize },
+    #[error("the sentence has no tree: neither brackets nor a head for every word")]
+    NoTree,
+    #[error("words {0} and {1} are both roots, but a tree has one")]
+    SeveralRoots(usize, usize),
+    #[error("the heads form a cycle through word {0}")]
+    Cycle(usize),
+    #[error("`{0}` is not an evalb parameter with its values")]
+    Parameter(String),
+    #[error("the texts differ: the gold file has {gold} where the other has {predicted}")]
+    OtherText { gold: String, predicted: String },
+    #[error("{sentences} sentences cannot be divided into {folds} folds; give from 2 to the number of sentences")]
+    Folds { folds: usize, sentences: usize },
     #[error("this sentence cannot be written as {format}: {cause}")]
     Unwritable { format: Format, cause: &'static str },
 }

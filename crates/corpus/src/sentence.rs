@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::headed::Arcs;
 use crate::{Problem, Tree};
 
 /// The names of the columns that have a fixed meaning. Other columns of a column file go by their number, from 1.
@@ -15,6 +16,8 @@ pub mod column {
     pub const XPOS: &str = "xpos";
     /// The number of the word that this one depends on; 0 for the root.
     pub const HEAD: &str = "head";
+    /// The word's relation to its head.
+    pub const DEPREL: &str = "deprel";
     /// The token's number in its sentence.
     pub const ID: &str = "id";
     /// Noun and verb chunks.
@@ -26,7 +29,7 @@ pub mod column {
     /// The first token on the line of a token of a document.
     pub const LINE: &str = "line";
     /// The columns of CoNLL-U after the number.
-    pub const CONLLU: [&str; 9] = [FORM, "lemma", UPOS, XPOS, "feats", HEAD, "deprel", "deps", "misc"];
+    pub const CONLLU: [&str; 9] = [FORM, "lemma", UPOS, XPOS, "feats", HEAD, DEPREL, "deps", "misc"];
 }
 
 /// What a file writes for a missing value.
@@ -96,8 +99,14 @@ impl Sentence {
         Self { columns, comments: Vec::new(), extra_rows: Vec::new(), tree: None, source: None, line: 0 }
     }
 
-    /// The words and tags of a tree, with the tree.
+    /// The words and tags of a tree, with the tree. If it [marks heads](Tree::marks_heads), also its dependencies.
     pub fn from_tree(tree: Tree) -> Self {
+        if tree.marks_heads() {
+            let arcs = Arcs::of(&tree);
+            let sentence = Self::new(arcs.words).with(column::HEAD, arcs.heads.iter().map(usize::to_string));
+            let sentence = sentence.with(column::DEPREL, arcs.relations).with(column::XPOS, arcs.tags);
+            return Self { tree: Some(tree), ..sentence };
+        }
         let (words, tags): (Vec<_>, Vec<_>) = tree.tagged_words().into_iter().unzip();
         let sentence = Self::new(words).with(column::XPOS, tags);
         Self { tree: Some(tree), ..sentence }

@@ -27,10 +27,6 @@ impl Tree {
 
     /// A word under its tag. Round brackets and white space are escaped, since they would break the notation.
     pub fn tagged_word(tag: &str, word: &str) -> Self {
-        let escape = |text: &str| {
-            let text = if text.is_empty() { "_" } else { text };
-            text.replace('(', "-LRB-").replace(')', "-RRB-").replace(|c: char| c.is_ascii_whitespace(), "_")
-        };
         Self::node(escape(tag), vec![Self::node(escape(word), Vec::new())])
     }
 
@@ -46,7 +42,11 @@ impl Tree {
 
     /// The label without function tags and indices: `NP` for `NP-SBJ-1`.
     pub fn category(&self) -> &str {
-        if self.label.starts_with('-') { &self.label } else { self.label.split(['-', '=', '|']).next().unwrap_or("") }
+        if self.label.starts_with(['-', '>']) {
+            &self.label
+        } else {
+            self.label.split(['-', '=', '|']).next().unwrap_or("")
+        }
     }
 
     /// The number of levels, words included.
@@ -86,7 +86,12 @@ impl Tree {
     }
 }
 
-fn unescape(word: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
+    let text = if text.is_empty() { "_" } else { text };
+    text.replace('(', "-LRB-").replace(')', "-RRB-").replace(|c: char| c.is_ascii_whitespace(), "_")
+}
+
+pub(crate) fn unescape(word: &str) -> String {
     if !word.contains("B-") {
         return word.into();
     }

@@ -25,10 +25,7 @@ impl Writer {
         let labels = || sentence.labels(self.column.as_deref()).map(|column| &column.values[..]);
         let unwritable = |cause| Problem::Unwritable { format: self.format, cause };
         match self.format {
-            Format::Brackets => {
-                let tree = sentence.tree.as_ref().ok_or(unwritable("it has no phrase-structure tree"))?;
-                out.extend([&tree.to_string(), "\n"]);
-            }
+            Format::Brackets => out.extend([&sentence.bracketed()?.to_string(), "\n"]),
             _ if sentence.is_empty() => {}
             Format::Conllu => conllu::write(sentence, out),
             Format::Columns => columns::write(sentence, self.separator, out),

@@ -44,11 +44,12 @@ pub(crate) fn abbreviation(word: &str) -> Option<Listed> {
     listed.copied().or_else(dotted)
 }
 
-/// "U.S", "p.m" and "Ph.D", but not "main.c" or "is.It".
+/// "U.S", "p.m", "Ph.D" and "ई.पू", but not "main.c" or "is.It".
 fn is_dotted(word: &str) -> bool {
     let short = |part: &str| {
         let letters = part.chars().count();
         part.chars().all(char::is_alphabetic) && (letters == 1 || letters == 2 && part.starts_with(char::is_uppercase))
+            || !part.is_ascii() && WORDS.contains_key(part)
     };
     word.contains('.') && word.split('.').all(short)
 }

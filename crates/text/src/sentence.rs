@@ -87,7 +87,12 @@ pub(crate) fn split(index: usize, paragraph: &Paragraph) -> Vec<Sentence> {
 
 /// The length in tokens of the sentence that starts `tokens`, if the token `at` ends it.
 fn ends_at(text: &str, tokens: &[Token], at: usize) -> Option<usize> {
-    let mark = tokens[at].text(text);
+    let follows_devanagari = || text[..tokens[at].start].trim_end().ends_with(|c| matches!(c, '\u{900}'..='\u{963}'));
+    let mark = match tokens[at].text(text) {
+        // Keyboards without a danda have a bar.
+        "|" if follows_devanagari() => "।",
+        mark => mark,
+    };
     if !mark.ends_with(['.', '!', '?', '…', '।', '॥', '。', '！', '？']) || tokens[at].kind == TokenKind::Opaque
     {
         return None;
@@ -95,7 +100,7 @@ fn ends_at(text: &str, tokens: &[Token], at: usize) -> Option<usize> {
     let touches = |index: usize| tokens[index - 1].end == tokens[index].start;
     let closes = |c: char| is_quote(c) || matches!(c, ')' | ']' | '*');
     let length = (at + 1..tokens.len()).find(|&next| !touches(next) || !tokens[next].text(text).starts_with(closes))?;
-    if touches(length) && !mark.ends_with(['।', '。', '！', '？']) {
+    if touches(length) && !mark.ends_with(['।', '॥', '。', '！', '？']) {
         return None;
     }
     let opens = |c: char| is_quote(c) || matches!(c, '(' | '[' | '*' | '¿' | '¡');

@@ -77,7 +77,7 @@ fn sentences_end_where_a_reader_stops() {
         &["Pens, ink, etc. are cheap.", "We sell pens, ink, etc.", "They are cheap."],
         &["Well... maybe not.", "Open main.rs.", "`make` builds it."],
         &["I went home.", "then I slept."],
-        &["यह घर है।", "वह पेड़ है।"],
+        &["यह डॉ. एस.के. राव का घर है।", "वह पेड़ है |", "यह फल है॥", "वह फूल है।"],
     ];
     for expected in paragraphs {
         assert_eq!(texts(&expected.join(" "), Format::Plain), expected);

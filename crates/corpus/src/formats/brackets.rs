@@ -75,6 +75,19 @@ impl Parser {
     }
 }
 
+/// The trees on each line, as evalb reads them: none for a blank line or for the `(())` of a failed parse. `None`
+/// unless each line holds whole trees and nothing else.
+pub fn forests_by_line(text: &str) -> Option<Vec<Vec<Tree>>> {
+    let forest = |line| {
+        let mut parser = Parser::default();
+        if symbols(line).any(|symbol| symbol != "(" && symbol != ")") {
+            symbols(line).try_for_each(|symbol| parser.accept(symbol, 0)).ok()?;
+        }
+        parser.open.is_empty().then(|| parser.ready.into_iter().filter_map(|sentence| sentence.tree).collect())
+    };
+    text.lines().map(forest).collect()
+}
+
 impl Parse for Parser {
     fn parse(&mut self, lines: &mut Lines) -> Result<Option<Sentence>, Error> {
         while self.ready.is_empty() && lines.advance()? {

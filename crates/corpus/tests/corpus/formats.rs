@@ -1,8 +1,9 @@
 //! Readers and writers: what survives a round trip, and what a faulty file is told.
 
 use proptest::prelude::*;
-use sentval_corpus::{Cut, Format, ReadOptions, Reader, Sentence, Tree, Writer, spans};
-use sentval_text::Input;
+use sentval_corpus::{Cut, Format, ReadOptions, Sentence, Tree, Writer, spans};
+
+use crate::{error, read, try_read, write};
 
 const CONLLU: &str = "# newdoc id = a
 # text = Ann won't go.
@@ -16,25 +17,6 @@ const CONLLU: &str = "# newdoc id = a
 1\t10 000\t_\tNUM\tCD\t_\t0\troot\t_\t_
 
 ";
-
-fn try_read(text: impl AsRef<[u8]>, options: &ReadOptions) -> Result<(Format, Vec<Sentence>), String> {
-    let reader = Reader::open(&Input::memory("file", text), options).map_err(|error| error.to_string())?;
-    Ok((reader.format(), reader.collect::<Result<_, _>>().map_err(|error| error.to_string())?))
-}
-
-fn read(text: impl AsRef<[u8]>) -> Vec<Sentence> {
-    try_read(text, &ReadOptions::default()).unwrap().1
-}
-
-fn error(text: &str) -> String {
-    try_read(text, &ReadOptions::default()).unwrap_err()
-}
-
-fn write(sentences: &[Sentence], format: Format) -> String {
-    let mut text = String::new();
-    sentences.iter().for_each(|sentence| Writer::new(format).write(sentence, &mut text).unwrap());
-    text
-}
 
 fn fields(names: &[&str]) -> ReadOptions {
     ReadOptions { fields: names.iter().map(|name| name.to_string()).collect(), ..ReadOptions::default() }

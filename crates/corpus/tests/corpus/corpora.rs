@@ -1,13 +1,8 @@
 //! The public corpora in `SENTVAL_DATA`, against their published sizes. Without that folder these tests do nothing.
 
-use std::path::PathBuf;
-
 use sentval_corpus::{ReadOptions, Reader, Sentence};
-use sentval_text::Input;
 
-fn input(name: &str) -> Option<Input> {
-    Some(Input::new(PathBuf::from(std::env::var_os("SENTVAL_DATA")?).join("annotated").join(name)))
-}
+use crate::input;
 
 #[test]
 fn corpora_have_their_sentences_and_tokens() {

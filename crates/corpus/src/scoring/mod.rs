@@ -1,0 +1,6 @@
+//! Scoring parses, as the field's two standard scorers do.
+
+pub(crate) mod attachment;
+pub(crate) mod brackets;
+pub(crate) mod parameters;
+mod report;

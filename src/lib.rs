@@ -1,4 +1,16 @@
 //! The `sentval` command as a library: arguments, progress and output. The algorithms are in `crates/`.
+//!
+//! [`run`] is the whole command, and [`open_model`] finds a model as it does:
+//!
+//! ```
+//! # #[cfg(feature = "english")] {
+//! assert_eq!(sentval::run(["sentval", "check", "--text", "She have two cats."]), 1);
+//!
+//! let taggers = sentval_tag::Pipeline::load(&sentval::open_model("english".as_ref())?)?;
+//! assert_eq!(taggers.taggers()[0].tag(&[&["Owls", "hunt", "mice"]]), ["NNS", "VBP", "NNS"]);
+//! # }
+//! # Ok::<(), anyhow::Error>(())
+//! ```
 
 mod check;
 mod checking;
@@ -20,6 +32,9 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
 use clap::{Parser, Subcommand};
+
+pub use lm::open_language_model;
+pub use model::{BUILT_IN, open_model};
 
 /// Tells whether a sentence is right, where it is wrong and how to fix it
 #[derive(Parser)]

@@ -18,6 +18,7 @@ use clap::{Subcommand, ValueEnum};
 use serde::Serialize;
 
 use crate::Status;
+pub use source::open_language_model;
 
 #[derive(Subcommand)]
 pub enum Command {

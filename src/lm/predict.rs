@@ -183,10 +183,7 @@ impl Sample {
     }
 
     fn describe(&self, words: Vec<&[u8]>, tokenizer: &Tokenizer) -> Vec<u8> {
-        let mut text = match tokenizer {
-            Tokenizer::SentencePiece(_) => String::from_utf8_lossy(&words.concat()).replace('▁', " ").trim().into(),
-            _ => words.join(&b' '),
-        };
+        let mut text = tokenizer.join(&words);
         if self.format == Format::Json {
             let record = json!({"text": String::from_utf8_lossy(&std::mem::take(&mut text))});
             append_json(&mut text, &record);

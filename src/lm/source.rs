@@ -34,15 +34,24 @@ impl TokenizerArgument {
 
     /// Opens a model, with this tokenizer if one is given.
     pub fn open_model(&self, path: &Path) -> anyhow::Result<Model> {
-        let tokenizer = self.open()?;
         let progress = Progress::start();
         progress.stage(format!("reading {}", path.display()));
+        self.open_model_quietly(path)
+    }
+
+    fn open_model_quietly(&self, path: &Path) -> anyhow::Result<Model> {
+        let tokenizer = self.open()?;
         let model = if path == Path::new(BUILT_IN) { built_in()? } else { Model::open(path)? };
         Ok(match tokenizer {
             Some(tokenizer) => model.with_tokenizer(tokenizer),
             None => model,
         })
     }
+}
+
+/// Opens an n-gram model as `sentval lm` does, given its model and its `--tokenizer`.
+pub fn open_language_model(path: &Path, tokenizer: Option<PathBuf>) -> anyhow::Result<Model> {
+    TokenizerArgument { tokenizer }.open_model_quietly(path)
 }
 
 #[derive(Args)]

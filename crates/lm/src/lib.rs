@@ -64,7 +64,7 @@ pub use layout::{Bits, Layout};
 pub use list::Ngram;
 pub use model::{Model, PREFIX};
 pub use predict::{Next, Prediction, Predictor};
-pub use score::{Markers, Scored, ScoredWord, Totals};
+pub use score::{Markers, Scored, ScoredWord, TextScorer, Totals};
 pub use state::State;
 pub use table::{Table, fit_weights};
 pub use text::{Corpus, SentencePiece, Tokenizer, split_words};

@@ -2,6 +2,8 @@
 
 use std::ops::{AddAssign, Range};
 
+use sentval_text::Problem;
+
 use crate::text::{Blocks, Encoder, Encoders};
 use crate::{Batch, Corpus, Error, Model, Result, Score, UNKNOWN, WordId};
 
@@ -97,7 +99,64 @@ impl<'a> Scored<'a> {
     }
 }
 
+/// Scores texts that are in memory, on the calling thread. Keep one for each thread: it remembers the common words.
+///
+/// ```
+/// use sentval_lm::{Layout, Markers, Options, TextScorer, Trainer};
+///
+/// let mut trainer = Trainer::new(Options::default())?;
+/// trainer.add_sentence(["the", "cat", "sat"])?;
+/// let mut scorer = TextScorer::new(&trainer.into_model(Layout::Fast)?);
+/// let texts = ["the cat sat", "the dog\nsat"].map(str::as_bytes);
+/// let totals: Vec<_> = scorer.score(texts, Markers::Sentence)?.map(|text| text.totals()).collect();
+/// assert_eq!((totals[1].tokens, totals[1].oovs), (5, 1));
+/// assert!(totals[0].perplexity() < totals[1].perplexity());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct TextScorer {
+    model: Model,
+    encoder: Encoder,
+    batch: Batch,
+}
+
+impl TextScorer {
+    /// For a model, with its tokenizer.
+    pub fn new(model: &Model) -> Self {
+        Self { model: model.clone(), encoder: Encoder::default(), batch: Batch::default() }
+    }
+
+    /// Scores each text, whose lines are its sentences. About 64 KB at a time is quickest; the limit is 256 MiB.
+    pub fn score<'t>(
+        &mut self,
+        texts: impl IntoIterator<Item = &'t [u8]>,
+        markers: Markers,
+    ) -> Result<impl Iterator<Item = Scored<'_>>, Problem> {
+        self.encoder.encode_texts(texts.into_iter(), self.model.tokenizer(), self.model.vocabulary())?;
+        Ok(self.model.score_encoded(&self.encoder, &mut self.batch, markers))
+    }
+}
+
 impl Model {
+    fn score_encoded<'a>(
+        &self,
+        encoder: &'a Encoder,
+        batch: &'a mut Batch,
+        markers: Markers,
+    ) -> impl Iterator<Item = Scored<'a>> + use<'a> {
+        batch.clear();
+        for sentence in 0..encoder.sentences() {
+            let words = encoder.ids[encoder.sentence(sentence)].iter().copied();
+            if markers == Markers::Sentence {
+                batch.push_sentence(words)
+            } else {
+                batch.push(words)
+            };
+        }
+        self.score_batch(batch);
+        let batch = &*batch;
+        encoder.records().map(move |sentences| Scored { encoder, batch, sentences })
+    }
+
     /// Tokenizes and scores every line of a text. On all threads, `describe` appends what it likes about a line to a
     /// list; `sink` is given the lists in the order of the text, without waiting for lines that have not yet arrived.
     pub fn score_text<T: Send, E: From<Error>>(
@@ -108,18 +167,8 @@ impl Model {
         mut sink: impl FnMut(&[T]) -> Result<(), E>,
     ) -> Result<(), E> {
         let score = |encoder: &Encoder, (batch, described): &mut (Batch, Vec<T>)| {
-            batch.clear();
-            for sentence in 0..encoder.sentences() {
-                let words = encoder.ids[encoder.sentence(sentence)].iter().copied();
-                if markers == Markers::Sentence {
-                    batch.push_sentence(words)
-                } else {
-                    batch.push(words)
-                };
-            }
-            self.score_batch(batch);
             described.clear();
-            encoder.records().for_each(|sentences| describe(&Scored { encoder, batch, sentences }, described));
+            self.score_encoded(encoder, batch, markers).for_each(|line| describe(&line, described));
         };
         let mut encoders = Encoders::new(rayon::current_num_threads());
         Blocks::open(&corpus.input)?.for_each_promptly(SHARE_BYTES * encoders.0.len(), |lines| {

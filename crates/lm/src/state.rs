@@ -30,8 +30,18 @@ impl<const WORDS: usize> State<WORDS> {
         self.length as usize
     }
 
-    pub(crate) fn contexts(&self) -> &[u32] {
+    /// The numbers that it consists of, for storing it. They mean something only to its model.
+    #[inline]
+    pub fn contexts(&self) -> &[u32] {
         &self.contexts[..self.remembered()]
+    }
+
+    /// The state with these [`contexts`](Self::contexts), if it has room for them.
+    #[inline]
+    pub fn from_contexts(contexts: &[u32]) -> Option<Self> {
+        let mut state = Self { length: contexts.len() as u32, ..Self::default() };
+        state.contexts.get_mut(..contexts.len())?.copy_from_slice(contexts);
+        Some(state)
     }
 
     #[inline(always)]

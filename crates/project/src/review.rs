@@ -46,12 +46,34 @@ impl Config {
     /// Its verdicts depend on nothing else here, so they can be kept in a [`Memo`](crate::Memo).
     ///
     /// Under [`Format::Lines`] only the word lists and the kinds that are turned off apply.
-    pub fn review(&self, mut passage: Passage, check: impl FnOnce(&[Sentence]) -> Vec<Verdict>) -> Review {
-        let is_document = passage.format != Format::Lines;
-        let is_english = is_document && self.skip_other_languages.unwrap_or(self.model.is_none());
+    pub fn review(&self, passage: Passage, check: impl FnOnce(&[Sentence]) -> Vec<Verdict>) -> Review {
+        self.review_all(vec![passage], check).remove(0)
+    }
+
+    /// The same for several passages, each a document of its own. `check` is called once for them all, which is
+    /// quicker if they are short.
+    pub fn review_all(&self, passages: Vec<Passage>, check: impl FnOnce(&[Sentence]) -> Vec<Verdict>) -> Vec<Review> {
+        let mut reviews: Vec<Review> = passages.into_iter().map(|passage| self.select(passage)).collect();
+        let counts: Vec<usize> = reviews.iter().map(|review| review.passage.sentences.len()).collect();
+        let sentences: Vec<_> = reviews.iter_mut().flat_map(|review| review.passage.sentences.drain(..)).collect();
+        let (mut verdicts, mut sentences) = (check(&sentences).into_iter(), sentences.into_iter());
+        for (review, count) in reviews.iter_mut().zip(counts) {
+            review.passage.sentences.extend(sentences.by_ref().take(count));
+            review.verdicts.extend(verdicts.by_ref().take(count));
+            self.sift(review);
+        }
+        reviews
+    }
+
+    fn expects_english(&self, passage: &Passage) -> bool {
+        passage.format != Format::Lines && self.skip_other_languages.unwrap_or(self.model.is_none())
+    }
+
+    /// A review with no verdicts yet, whose passage has only the sentences to check.
+    fn select(&self, mut passage: Passage) -> Review {
         let silences = Silences::new(&passage.source, passage.format, &passage.comments, self.model.is_none());
-        let mut foreign = if is_english { language::foreign(&passage.sentences) } else { Vec::new() }.into_iter();
-        let mut foreign_paragraphs = Vec::new();
+        let foreign = self.expects_english(&passage).then(|| language::foreign(&passage.sentences));
+        let (mut foreign, mut foreign_paragraphs) = (foreign.into_iter().flatten(), Vec::new());
         let is_skipped = |sentence: &mut Sentence| {
             let is_foreign = foreign.next() == Some(true);
             foreign_paragraphs.extend(is_foreign.then_some(sentence.paragraph));
@@ -59,15 +81,21 @@ impl Config {
         };
         let skipped = passage.sentences.extract_if(.., is_skipped).collect();
         foreign_paragraphs.dedup();
+        let warnings = silences.warnings;
+        Review { passage, verdicts: Vec::new(), skipped, foreign_paragraphs: foreign_paragraphs.len(), warnings }
+    }
 
-        let mut verdicts = check(&passage.sentences);
+    /// Keeps the findings that are to be reported.
+    fn sift(&self, Review { passage, verdicts, .. }: &mut Review) {
+        let (is_document, is_english) = (passage.format != Format::Lines, self.expects_english(passage));
+        let silences = Silences::new(&passage.source, passage.format, &passage.comments, self.model.is_none());
         if is_document {
-            terms::pass_repeated(&passage.sentences, &mut verdicts);
+            terms::pass_repeated(&passage.sentences, verdicts);
             if self.check_names {
-                terms::doubt_names(&passage.sentences, &self.words, &mut verdicts);
+                terms::doubt_names(&passage.sentences, &self.words, verdicts);
             }
         }
-        for (sentence, verdict) in passage.sentences.iter().zip(&mut verdicts) {
+        for (sentence, verdict) in passage.sentences.iter().zip(verdicts) {
             verdict.findings.retain(|finding| {
                 let touches_other_script = || language::has_other_script(&sentence.text[around(sentence, finding)]);
                 !(self.disabled.contains(&finding.kind)
@@ -77,8 +105,6 @@ impl Config {
                     || is_english && finding.kind != "spelling" && touches_other_script())
             });
         }
-        let warnings = silences.warnings;
-        Review { passage, verdicts, skipped, foreign_paragraphs: foreign_paragraphs.len(), warnings }
     }
 
     /// Whether a finding would change a listed word. Putting a word beside it, or removing its double, does not.

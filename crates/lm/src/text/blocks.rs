@@ -9,7 +9,7 @@ use sentval_text::{Input, Problem};
 use crate::{Error, Result};
 
 /// Keeps offsets within a block to 32 bits, whatever a tokenizer adds.
-const MAX_LINE_BYTES: usize = 256 << 20;
+pub(super) const MAX_LINE_BYTES: usize = 256 << 20;
 
 /// Whole lines, each ended by LF.
 #[derive(Clone, Copy)]

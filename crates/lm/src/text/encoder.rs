@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use sentval_text::{Problem, json_field};
 
-use super::blocks::input_error;
+use super::blocks::{MAX_LINE_BYTES, input_error};
 use super::split::find_words;
 use super::tokenizer::utf8;
 use super::{Corpus, Lines, Tokenizer};
@@ -58,11 +58,34 @@ impl Encoder {
                 self.add_line(number, line, corpus.field.as_deref(), tokenizer).map_err(failed)?;
             }
         }
+        self.look_up(words);
+        Ok(())
+    }
+
+    /// Takes each text as a record.
+    pub fn encode_texts<'t>(
+        &mut self,
+        texts: impl Iterator<Item = &'t [u8]>,
+        tokenizer: &Tokenizer,
+        words: &impl Dictionary,
+    ) -> Result<(), Problem> {
+        self.text.clear();
+        self.records.clear();
+        for (number, text) in (1..).zip(texts) {
+            if self.text.len() + text.len() > MAX_LINE_BYTES {
+                return Err(Problem::TooLarge { what: "text", limit: MAX_LINE_BYTES });
+            }
+            self.add_record(number, text, tokenizer)?;
+        }
+        self.look_up(words);
+        Ok(())
+    }
+
+    fn look_up(&mut self, words: &impl Dictionary) {
         find_words(&self.text, &mut self.starts, &mut self.ends);
         self.text.extend([0; size_of::<u128>()]);
         self.look_up_in_cache();
         self.look_up_the_rest(words);
-        Ok(())
     }
 
     fn add_line(
@@ -74,14 +97,20 @@ impl Encoder {
     ) -> Result<(), Problem> {
         let Some(field) = field else { return tokenizer.write_sentence(line, &mut self.text) };
         if !line.trim_ascii().is_empty() {
-            let text = json_field(utf8(line)?, field)?;
-            let mut sentences = self.records.last().map_or(0, |&(_, sentences)| sentences);
-            for sentence in text.strip_suffix('\n').unwrap_or(&text).split('\n') {
-                tokenizer.write_sentence(sentence.as_bytes(), &mut self.text)?;
-                sentences += 1;
-            }
-            self.records.push((number, sentences));
+            self.add_record(number, json_field(utf8(line)?, field)?.as_bytes(), tokenizer)?;
         }
+        Ok(())
+    }
+
+    /// Each line of a record's text is a sentence.
+    fn add_record(&mut self, number: u64, text: &[u8], tokenizer: &Tokenizer) -> Result<(), Problem> {
+        let text = text.strip_suffix(b"\n").unwrap_or(text);
+        let (mut sentences, mut start) = (self.records.last().map_or(0, |&(_, sentences)| sentences), 0);
+        for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
+            tokenizer.write_sentence(&text[start..end], &mut self.text)?;
+            (sentences, start) = (sentences + 1, end + 1);
+        }
+        self.records.push((number, sentences));
         Ok(())
     }
 

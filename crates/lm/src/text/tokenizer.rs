@@ -40,6 +40,14 @@ impl Tokenizer {
         Ok(crate::split_words(&spaced).map(Vec::from).collect())
     }
 
+    /// Words as a sentence: with spaces between them, or for pieces where they mark one.
+    pub fn join(&self, words: &[&[u8]]) -> Vec<u8> {
+        match self {
+            Self::SentencePiece(_) => String::from_utf8_lossy(&words.concat()).replace('▁', " ").trim().into(),
+            _ => words.join(&b' '),
+        }
+    }
+
     /// Appends a sentence's words, with spaces between them and LF after.
     pub(super) fn write_sentence(&self, sentence: &[u8], out: &mut Vec<u8>) -> Result<(), Problem> {
         let mut write = |word: &str| {

@@ -2,18 +2,18 @@
 //! in the same order, so results are the same on every processor.
 
 /// Rows are padded to a multiple of this.
-pub(crate) const LANES: usize = 8;
+pub const LANES: usize = 8;
 
 /// Runs `work` with the widest instructions that the processor has. It must be `#[inline(always)]`, and so must the
 /// functions that it calls.
 #[inline(always)]
-pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
+pub fn vectorized<R>(work: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(work)
 }
 
 /// `into[i] = combine(into[i], from[i])` over the length of `from`.
 #[inline(always)]
-pub(crate) fn update<T: Copy, U: Copy>(into: &mut [T], from: &[U], combine: impl Fn(T, U) -> T) {
+pub fn update<T: Copy, U: Copy>(into: &mut [T], from: &[U], combine: impl Fn(T, U) -> T) {
     let ((into_lanes, into_rest), (from_lanes, from_rest)) =
         (into[..from.len()].as_chunks_mut::<LANES>(), from.as_chunks::<LANES>());
     for (into, from) in into_lanes.iter_mut().zip(from_lanes) {
@@ -32,7 +32,7 @@ pub(crate) fn update<T: Copy, U: Copy>(into: &mut [T], from: &[U], combine: impl
 
 /// The same from two rows, whose length is a multiple of [`LANES`].
 #[inline(always)]
-pub(crate) fn update_by_two(into: &mut [f32], first: &[f32], second: &[f32], combine: impl Fn(f32, f32, f32) -> f32) {
+pub fn update_by_two(into: &mut [f32], first: &[f32], second: &[f32], combine: impl Fn(f32, f32, f32) -> f32) {
     let from = first.as_chunks::<LANES>().0.iter().zip(second.as_chunks::<LANES>().0);
     for (into, (&first, &second)) in into.as_chunks_mut::<LANES>().0.iter_mut().zip(from) {
         let mut lanes = *into;
@@ -50,8 +50,9 @@ fn keep_loop() {
     std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
 }
 
+/// The sum of the products, over the length of `left`.
 #[inline(always)]
-pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
+pub fn dot(left: &[f32], right: &[f32]) -> f32 {
     let ((left_lanes, left_rest), (right_lanes, right_rest)) =
         (left.as_chunks::<LANES>(), right[..left.len()].as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
@@ -87,7 +88,7 @@ fn across(lanes: [f32; LANES], combine: impl Fn(f32, f32) -> f32) -> f32 {
 
 /// The greatest value, or minus infinity.
 #[inline(always)]
-pub(crate) fn max(values: &[f32]) -> f32 {
+pub fn max(values: &[f32]) -> f32 {
     reduce(values, f32::NEG_INFINITY, larger)
 }
 

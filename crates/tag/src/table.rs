@@ -84,13 +84,14 @@ impl Index {
 
 /// A short row of values for each key.
 #[derive(Clone, Debug)]
-pub(crate) struct Rows<T: Pod> {
+pub struct Rows<T: Pod> {
     index: Index,
     starts: Array<u32>,
     values: Array<T>,
 }
 
 impl<T: Pod + Send + Sync> Rows<T> {
+    /// A table of rows whose keys are distinct and well mixed.
     pub fn new(mut rows: Vec<(u64, Vec<T>)>) -> Self {
         rows.sort_unstable_by_key(|(key, _)| *key);
         let (mut starts, mut values) = (vec![0], Vec::new());
@@ -135,12 +136,14 @@ impl<T: Pod + Send + Sync> Rows<T> {
         &self.values
     }
 
+    /// Writes sections whose names start with `name`.
     pub fn save(&self, writer: &mut Writer, name: &str) -> Result<(), Error> {
         self.index.save(writer, name)?;
         writer.add(&format!("{name}.starts"), &self.starts)?;
         writer.add(&format!("{name}.values"), &self.values)
     }
 
+    /// Reads in place what [`save`](Self::save) wrote.
     pub fn load(store: &Store, name: &str) -> Result<Self, Error> {
         let (starts, values) = (store.array(&format!("{name}.starts"))?, store.array(&format!("{name}.values"))?);
         let rows = Self { index: Index::load(store, name)?, starts, values };

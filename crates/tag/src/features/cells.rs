@@ -15,8 +15,9 @@ const AFTER: u32 = 1;
 /// How many other occurrences of a word are looked at: the first in the sequence.
 const ECHOES: usize = 3;
 
+/// The key that stands for `key` followed by `value`.
 #[inline(always)]
-pub(crate) fn mix(key: u64, value: u64) -> u64 {
+pub fn mix(key: u64, value: u64) -> u64 {
     let product = u128::from(key ^ value ^ 0x2545_F491_4F6C_DD1D) * 0x9E37_79B9_7F4A_7C15;
     (product as u64) ^ (product >> 64) as u64
 }

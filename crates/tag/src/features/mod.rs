@@ -4,6 +4,8 @@ mod cells;
 mod template;
 mod view;
 
-pub(crate) use cells::{Cells, Features, Slot, mix};
+pub use cells::mix;
+pub(crate) use cells::{Cells, Features, Slot};
 pub use template::Templates;
-pub(crate) use view::{plain, shape, suffix};
+pub use view::plain;
+pub(crate) use view::{shape, suffix};

@@ -64,7 +64,7 @@ pub(crate) fn look(cell: &str, views: &[View], classes: Option<&WordClasses>, ha
 }
 
 /// One spelling for what looks the same, and for the quotes of old treebanks.
-pub(crate) fn plain(cell: &str) -> Cow<'_, str> {
+pub fn plain(cell: &str) -> Cow<'_, str> {
     if cell == "``" || cell == "''" { "\"".into() } else { sentval_text::normalize(cell) }
 }
 

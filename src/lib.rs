@@ -22,6 +22,7 @@ mod lm;
 mod lsp;
 mod manual;
 mod model;
+mod parse;
 mod progress;
 mod serve;
 mod tag;
@@ -67,6 +68,9 @@ enum Command {
     /// Label sequences: parts of speech, chunks, names or your own
     #[command(subcommand, after_help = "Example:\n  echo \"Mary flew to Paris.\" | sentval tag run")]
     Tag(tag::Command),
+    /// Train statistical parsers on a treebank, and parse with them
+    #[command(subcommand, after_help = "Example:\n  echo \"I saw the man with a telescope.\" | sentval parse run")]
+    Parse(parse::Command),
     /// Validate, parse and generate sentences with a grammar of your own
     #[command(subcommand, after_help = "Example:\n  sentval grammar parse examples/grammars/case.dcg sentences.txt")]
     Grammar(grammar::Command),
@@ -117,6 +121,7 @@ fn execute(arguments: Arguments) -> anyhow::Result<Status> {
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Lm(command) => command.run(),
         Command::Tag(command) => tag::run(command),
+        Command::Parse(command) => parse::run(command),
         Command::Grammar(command) => grammar::run(command),
         Command::Corpus(command) => corpus::run(command),
         Command::Completions(arguments) => manual::completions(&arguments),

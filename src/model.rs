@@ -1,6 +1,6 @@
 //! Opens the model that an argument names.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sentval_check::has_encoder;
 use sentval_check::train::PARTS;
@@ -26,4 +26,13 @@ pub fn open_model(path: &Path) -> anyhow::Result<Store> {
     let store = Store::open(path)?;
     let is_encoder = has_encoder(&store) && store.sections().all(|(name, _)| name.starts_with("encoder."));
     Ok(if is_encoder { open_model(Path::new(BUILT_IN))?.overlaid(store) } else { store })
+}
+
+/// Refuses to write a model over one of the files that it learns from.
+pub fn refuse_overwriting(files: &[PathBuf], output: &Path) -> anyhow::Result<()> {
+    let Ok(output) = output.canonicalize() else { return Ok(()) };
+    match files.iter().find(|file| file.canonicalize().is_ok_and(|file| file == output)) {
+        Some(file) => anyhow::bail!("{} is training data, so the model cannot be written there", file.display()),
+        None => Ok(()),
+    }
 }

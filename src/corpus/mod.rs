@@ -4,8 +4,10 @@ mod convert;
 mod input;
 mod split;
 mod stats;
+mod stream;
 
 pub use input::{ReadArguments, format_names, read_all};
+pub use stream::print_each;
 
 use crate::Status;
 

@@ -1,21 +1,17 @@
 //! `sentval tag run`.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use rayon::prelude::*;
 use sentval_corpus::{Cut, Format, Problem, Reader, Sentence, Writer};
 use sentval_tag::{Labels, Pipeline, Tagger};
 use sentval_text::Input;
 use serde_json::{Value, json};
 
 use super::{BUILT_IN, Decode, open_model};
-use crate::corpus::ReadArguments;
+use crate::corpus::{ReadArguments, print_each};
 use crate::progress::Progress;
 
-/// Small enough to stay in the cache between reading and tagging.
-const BATCH_TOKENS_PER_THREAD: usize = 4096;
 /// JSON leaves out labels that are less likely than this.
 const SMALLEST_MARGINAL: f32 = 0.0005;
 
@@ -72,24 +68,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     for input in Input::all(&arguments.files) {
         let mut reader = arguments.read.open(&input, Some(cut))?;
         let writer = arguments.writer(&reader, &pipeline);
-        Job { arguments: &arguments, pipeline: &pipeline, writer }.label_all(&mut reader, &progress)?;
+        let job = Job { arguments: &arguments, pipeline: &pipeline, writer };
+        print_each(&mut reader, &progress, |mut sentence| job.label(&mut sentence))?;
     }
     Ok(())
-}
-
-/// The next sentences, and the error that ended them early.
-fn read_batch(reader: &mut Reader) -> (Vec<Sentence>, Option<sentval_corpus::Error>) {
-    let (mut batch, mut tokens) = (Vec::new(), 0);
-    while tokens < BATCH_TOKENS_PER_THREAD * rayon::current_num_threads() {
-        match reader.next() {
-            Some(Ok(sentence)) => {
-                tokens += sentence.len() + 1;
-                batch.push(sentence);
-            }
-            end => return (batch, end.and_then(Result::err)),
-        }
-    }
-    (batch, None)
 }
 
 impl Arguments {
@@ -114,22 +96,6 @@ impl Arguments {
 }
 
 impl Job<'_> {
-    fn label_all(&self, reader: &mut Reader, progress: &Progress) -> anyhow::Result<()> {
-        let file = reader.name().to_owned();
-        let (mut batch, mut fault) = read_batch(reader);
-        while let Some(first) = batch.first() {
-            progress.stage(format!("{file}:{}", first.line));
-            let label = |mut sentence: Sentence| self.label(&mut sentence).map_err(|why| why.at(&file, sentence.line));
-            let (next, texts) =
-                rayon::join(|| read_batch(reader), || batch.into_par_iter().map(label).collect::<Vec<_>>());
-            let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
-            texts.into_iter().try_for_each(|text| anyhow::Ok(out.write_all(text?.as_bytes())?))?;
-            out.flush()?;
-            (batch, fault) = (next.0, fault.or(next.1));
-        }
-        fault.map_or(Ok(()), |error| Err(error.into()))
-    }
-
     fn label(&self, sentence: &mut Sentence) -> Result<String, Problem> {
         let (given, mut record) = (sentence.columns().len(), Value::Null);
         let mut confidences = Vec::new();

@@ -20,7 +20,7 @@ pub enum Command {
 
 /// Which labelling counts as the best.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Decode {
+pub enum Decode {
     /// The likeliest as a whole
     Path,
     /// The one with the most labels expected to be right

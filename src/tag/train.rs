@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use sentval_corpus::Sentence;
 use sentval_store::Writer;
 use sentval_tag::{CrfOptions, Error, Pipeline, Subkinds, Tagger, Templates, Training, WordClasses};
@@ -10,6 +10,7 @@ use sentval_text::Input;
 
 use super::open_model;
 use crate::corpus::{ReadArguments, read_all};
+use crate::model::refuse_overwriting;
 use crate::progress::Progress;
 
 /// Train a tagger on labelled sequences
@@ -93,12 +94,7 @@ fn number_up_to(most: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     let earlier = arguments.after.as_deref().map(open_model).transpose()?.as_ref().map(Pipeline::load).transpose()?;
     let training = training(&arguments, earlier.as_ref())?;
-    let is_output = |file: &&PathBuf| {
-        file.canonicalize().is_ok_and(|file| arguments.output.canonicalize().is_ok_and(|output| file == output))
-    };
-    if let Some(file) = arguments.files.iter().find(is_output) {
-        bail!("{} is training data, so the model cannot be written there", file.display());
-    }
+    refuse_overwriting(&arguments.files, &arguments.output)?;
     let (mut writer, progress) = (Writer::create(&arguments.output)?, Progress::start());
     progress.stage("reading");
     let inputs = Input::all(&arguments.files);

@@ -1,3 +1,4 @@
 //! Grammars and parsers.
 
 pub mod grammar;
+pub mod treebank;

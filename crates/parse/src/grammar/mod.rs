@@ -26,7 +26,7 @@ mod backbone;
 mod chart;
 mod error;
 mod explain;
-mod forest;
+pub(crate) mod forest;
 mod generate;
 mod graph;
 pub mod limits;

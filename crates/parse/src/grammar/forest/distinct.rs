@@ -20,7 +20,7 @@ fn shape(rules: &Rules, rule: RuleId) -> impl Iterator<Item = (Option<SymbolId>,
 impl Forest {
     /// The same trees, with one derivation each. The forest must be the tabled parser's, where the right part of an
     /// edge is one child, and equal subtrees are the same node.
-    pub fn with_distinct_trees(&self, rules: &Rules) -> Result<Self, Error> {
+    pub(in crate::grammar) fn with_distinct_trees(&self, rules: &Rules) -> Result<Self, Error> {
         let Some(root) = self.root() else { return Ok(Self::default()) };
 
         let mut builder = Builder::new();

@@ -11,7 +11,7 @@ mod weights;
 use std::ops::Range;
 
 pub use self::count::Count;
-pub(super) use self::ranking::Ranking;
+pub(crate) use self::ranking::Ranking;
 use super::graph::Components;
 use super::rules::RuleId;
 use super::{Error, limits};
@@ -19,10 +19,10 @@ use super::{Error, limits};
 pub(super) type NodeId = u32;
 
 /// The node of no rules, which has exactly one derivation.
-pub(super) const NOTHING: NodeId = 0;
+pub(crate) const NOTHING: NodeId = 0;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Label {
+pub(crate) enum Label {
     /// The parts are some of a rule's children.
     Join,
     /// The parts are all of this rule's children.
@@ -32,7 +32,7 @@ pub(super) enum Label {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Edge {
+pub(crate) struct Edge {
     pub label: Label,
     pub parts: [NodeId; 2],
 }
@@ -45,7 +45,7 @@ impl Edge {
 
 /// A forest whose nodes can still get more edges.
 #[derive(Clone)]
-pub(super) struct Builder {
+pub(crate) struct Builder {
     nodes: u32,
     /// Each edge, with its node.
     edges: Vec<(NodeId, Edge)>,
@@ -117,14 +117,14 @@ impl Builder {
 }
 
 /// Nodes that follow each other. Outside a cycle, a node's parts all come before it.
-pub(super) struct Layer {
+pub(crate) struct Layer {
     pub nodes: Range<usize>,
     pub is_cycle: bool,
 }
 
 /// Every node takes part in some derivation. The default is the forest without any.
 #[derive(Default)]
-pub(super) struct Forest {
+pub(crate) struct Forest {
     starts: Vec<u32>,
     edges: Vec<Edge>,
     pub layers: Vec<Layer>,

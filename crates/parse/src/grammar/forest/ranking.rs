@@ -39,7 +39,7 @@ struct Queue {
     is_exhausted: bool,
 }
 
-pub(in crate::grammar) struct Ranking<'a> {
+pub(crate) struct Ranking<'a> {
     forest: &'a Forest,
     costs: &'a [f64],
     cheapest: Vec<Choice>,

@@ -1,0 +1,157 @@
+//! The one type that stands for a parser of any method.
+
+use sentval_corpus::{Cut, Problem, Sentence, Source};
+use sentval_store::{Store, Writer};
+use sentval_tag::WordClasses;
+use serde::{Deserialize, Serialize};
+
+use super::hyphens::Hyphens;
+use super::{Error, Parses, Pcfg, PcfgOptions, Search};
+
+const SECTION: &str = "parse";
+
+/// A sort of parser.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    /// A probabilistic context-free grammar.
+    #[default]
+    Pcfg,
+}
+
+/// What to train.
+#[derive(Clone, Debug, Default)]
+pub struct Training {
+    /// The sort of parser.
+    pub method: Method,
+    /// The settings of a PCFG.
+    pub pcfg: PcfgOptions,
+    /// Word classes, which tell much about the words that a treebank lacks.
+    pub classes: Option<WordClasses>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Description {
+    method: Method,
+    hyphens: Hyphens,
+    uses_classes: bool,
+}
+
+enum Model {
+    Pcfg(Box<Pcfg>),
+}
+
+/// A parser that has learned from a treebank. It is immutable, so threads share it.
+pub struct Parser {
+    description: Description,
+    classes: Option<WordClasses>,
+    model: Model,
+}
+
+impl Parser {
+    /// Trains on sentences with trees in brackets or with dependencies.
+    pub fn train(sentences: &[Sentence], training: &Training) -> Result<Self, Error> {
+        let (method, classes) = (training.method, training.classes.as_ref());
+        let model = match method {
+            Method::Pcfg => Model::Pcfg(Pcfg::train(sentences, &training.pcfg, classes)?.into()),
+        };
+        let description = Description { method, hyphens: Hyphens::of(sentences), uses_classes: classes.is_some() };
+        Ok(Self { description, classes: classes.cloned(), model })
+    }
+
+    /// Whether a model has a parser.
+    pub fn is_in(store: &Store) -> bool {
+        store.contains(SECTION)
+    }
+
+    /// Reads a model's parser in place.
+    pub fn load(store: &Store) -> Result<Self, Error> {
+        if !Self::is_in(store) {
+            return Err(Error::NoParser(store.name().into()));
+        }
+        let description: Description = store.json(SECTION)?;
+        let classes = description.uses_classes.then(|| WordClasses::load(store)).transpose()?;
+        let model = match description.method {
+            Method::Pcfg => Model::Pcfg(Pcfg::load(store, classes.as_ref())?.into()),
+        };
+        Ok(Self { description, classes, model })
+    }
+
+    /// Writes the parser and its word classes.
+    pub fn save(&self, writer: &mut Writer) -> Result<(), Error> {
+        self.classes.as_ref().map(|classes| classes.save(writer)).transpose()?;
+        self.save_without_classes(writer)
+    }
+
+    /// Writes sections whose names start with `parse`, for a model that has the word classes in another part.
+    pub fn save_without_classes(&self, writer: &mut Writer) -> Result<(), Error> {
+        writer.add_json(SECTION, &self.description)?;
+        match &self.model {
+            Model::Pcfg(pcfg) => pcfg.save(writer),
+        }
+    }
+
+    /// Its sort.
+    pub fn method(&self) -> Method {
+        self.description.method
+    }
+
+    /// The PCFG that it is or that it prunes with.
+    pub fn pcfg(&self) -> Option<&Pcfg> {
+        match &self.model {
+            Model::Pcfg(pcfg) => Some(pcfg),
+        }
+    }
+
+    /// Whether it learned from dependencies rather than from phrases.
+    pub fn has_dependencies(&self) -> bool {
+        self.pcfg().is_none_or(|pcfg| pcfg.notation.marks_heads)
+    }
+
+    /// The tokens with their hyphens split off, if the treebank does that.
+    pub fn split_hyphens<'w>(&self, tokens: impl IntoIterator<Item = &'w str>) -> Vec<&'w str> {
+        self.description.hyphens.split(tokens)
+    }
+
+    /// The sentences of raw text, in the treebank's tokens.
+    pub fn sentences(&self, text: &str) -> Vec<Sentence> {
+        Cut::Sentences.apply(text).into_iter().map(|sentence| self.retokenized(sentence)).collect()
+    }
+
+    /// A sentence that was cut from raw text, in the treebank's tokens. Any other is returned as it is.
+    pub fn retokenized(&self, sentence: Sentence) -> Sentence {
+        let Some(Source { text, offset, tokens }) = &sentence.source else { return sentence };
+        let pieces = self.split_hyphens(tokens.iter().map(|token| &text[token.clone()]));
+        if pieces.len() == tokens.len() {
+            return sentence;
+        }
+        let start_of = |piece: &str| piece.as_ptr().addr() - text.as_ptr().addr();
+        let tokens = pieces.iter().map(|piece| start_of(piece)..start_of(piece) + piece.len()).collect();
+        let mut split = Sentence::new(pieces);
+        (split.source, split.line) = (Some(Source { text: text.clone(), offset: *offset, tokens }), sentence.line);
+        split
+    }
+
+    /// The best parses of some words. Every sentence with a word gets one.
+    pub fn parse(&self, words: &[impl AsRef<str>], search: &Search) -> Parses {
+        let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+        match &self.model {
+            Model::Pcfg(pcfg) => pcfg.parse(&words, search),
+        }
+    }
+
+    /// Gives a sentence the tree, tags, heads and relations of its best parse.
+    pub fn annotate(&self, sentence: &mut Sentence) {
+        if let Some(best) = self.parse(sentence.words(), &Search::default()).best.first() {
+            best.fill(sentence);
+        }
+    }
+
+    /// The log10 probability of a sentence's own tree or dependencies, as in [`Parse::log10`](super::Parse::log10).
+    /// It is minus infinity if the model cannot make that tree.
+    pub fn log10_of(&self, sentence: &Sentence) -> Result<f64, Problem> {
+        match &self.model {
+            Model::Pcfg(pcfg) => pcfg.log10_of(sentence),
+        }
+    }
+}

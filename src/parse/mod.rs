@@ -1,0 +1,57 @@
+//! `sentval parse`: statistical parsers.
+
+mod folds;
+mod run;
+mod train;
+
+use std::path::PathBuf;
+
+use sentval_corpus::{Cut, Reader, Sentence};
+use sentval_parse::treebank::Parser;
+use sentval_text::Input;
+
+use crate::Status;
+use crate::corpus::ReadArguments;
+use crate::model::{BUILT_IN, open_model};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Train(train::Arguments),
+    Run(run::Arguments),
+}
+
+/// The options of every command that parses text.
+#[derive(clap::Args)]
+struct TextArguments {
+    /// A model from `parse train`, or the built-in one
+    #[arg(long, short, default_value = BUILT_IN)]
+    model: PathBuf,
+    /// Raw text has a sentence on each line and spaces between its tokens
+    #[arg(long)]
+    tokenized: bool,
+    #[command(flatten)]
+    read: ReadArguments,
+}
+
+impl TextArguments {
+    fn parser(&self) -> anyhow::Result<Parser> {
+        Ok(Parser::load(&open_model(&self.model)?)?)
+    }
+
+    fn open(&self, input: &Input) -> Result<Reader, sentval_corpus::Error> {
+        self.read.open(input, Some(if self.tokenized { Cut::Words } else { Cut::Sentences }))
+    }
+
+    /// A sentence in the parser's tokens, unless the user has given the tokens.
+    fn prepared(&self, parser: &Parser, sentence: Sentence) -> Sentence {
+        if self.tokenized { sentence } else { parser.retokenized(sentence) }
+    }
+}
+
+pub fn run(command: Command) -> anyhow::Result<Status> {
+    match command {
+        Command::Train(arguments) => train::run(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
+    }?;
+    Ok(Status::Fine)
+}

@@ -17,6 +17,7 @@ mod checking;
 mod corpus;
 mod eval;
 mod examples;
+mod filter;
 mod grammar;
 mod lm;
 mod lsp;
@@ -56,6 +57,8 @@ enum Command {
     Serve(serve::Arguments),
     /// Check text in an editor, as a language server
     Lsp(lsp::Arguments),
+    /// Keep the good lines or JSON records of a corpus
+    Filter(Box<filter::Arguments>),
     /// Make a checker from text
     Train(Box<train::Arguments>),
     /// Write the examples from which an encoder learns
@@ -116,6 +119,7 @@ fn execute(arguments: Arguments) -> anyhow::Result<Status> {
         Command::Check(arguments) => check::run(&arguments),
         Command::Serve(arguments) => serve::run(arguments),
         Command::Lsp(arguments) => lsp::run(&arguments),
+        Command::Filter(arguments) => filter::run(&arguments),
         Command::Train(arguments) => train::run(*arguments),
         Command::Examples(arguments) => examples::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),

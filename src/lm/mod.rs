@@ -7,7 +7,7 @@ mod predict;
 mod rescore;
 mod score;
 mod size;
-mod source;
+pub(crate) mod source;
 mod train;
 mod transform;
 
@@ -63,7 +63,7 @@ enum Format {
 }
 
 /// Tells the user something that is not a result.
-fn note(message: impl Display) {
+pub(crate) fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "sentval: {message}");
 }
 

@@ -15,7 +15,7 @@ use crate::progress::Progress;
 pub struct TokenizerArgument {
     /// How to split text: `whitespace`, `sentval`, `sentval-lower`, or a SentencePiece model file [default: the model's, or whitespace]
     #[arg(long, value_name = "NAME|FILE")]
-    tokenizer: Option<PathBuf>,
+    pub tokenizer: Option<PathBuf>,
 }
 
 impl TokenizerArgument {
@@ -96,7 +96,7 @@ impl FieldArgument {
 }
 
 /// Plain text may look like JSON, so only the name can tell.
-fn has_json_name(input: &Input) -> bool {
+pub fn has_json_name(input: &Input) -> bool {
     let name = input.path().and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_lowercase();
     name.split('.').skip(1).any(|extension| ["jsonl", "ndjson"].contains(&extension))
 }

@@ -32,6 +32,7 @@ mod ngrams;
 mod patterns;
 mod reading;
 mod realize;
+mod records;
 mod render;
 mod spelling;
 mod suspicions;

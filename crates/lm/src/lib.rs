@@ -36,6 +36,7 @@
 
 mod arpa;
 mod batch;
+mod documents;
 mod error;
 mod external;
 mod kenlm;
@@ -67,7 +68,7 @@ pub use predict::{Next, Prediction, Predictor};
 pub use score::{Markers, Scored, ScoredWord, TextScorer, Totals};
 pub use state::State;
 pub use table::{Table, fit_weights};
-pub use text::{Corpus, SentencePiece, Tokenizer, split_words};
+pub use text::{Corpus, Normalization, SentencePiece, Tokenizer, split_words};
 pub use train::{ArpaStyle, Discounts, Options, OrderReport, Report, Trainer};
 pub use vocabulary::{BEGIN, END, SYMBOLS, UNKNOWN, Vocabulary, WordId};
 

@@ -209,3 +209,21 @@ fn word_errors_count_each_kind_once() {
     assert_eq!(word_errors("the black cat sat mat", "the cat sat on rug"), 3);
     assert_eq!(word_errors("", "two words"), 2);
 }
+
+/// The right values are those of cc_net 1.0.0 and datatrove 0.10.1.
+#[test]
+fn documents_are_normalised_as_published_filters_do() {
+    use sentval_lm::Normalization::{CcNet, Datatrove};
+    for (text, by_ccnet, by_datatrove) in [
+        (
+            " Café “Zoë” opened in 1998—at 3.50…\nNew\tline ",
+            "cafe \"zoe\" opened in 0000 - at 0.00...newline",
+            "cafe \"zoe\" opened in 0 - at 0...newline",
+        ),
+        ("1,000,000. १२٫५ ² １", "0,000,000. 00٫0 ² 0", "0,0. 0 ² 0"),
+        ("ΟΔΟΣ İ हिंदी 1\u{301}2", "οδος i हिदी 00", "οδος i हिदी 00"),
+        ("\u{1C} \u{301} \u{2329}a\u{9F}．", " <a. ", "<a. "),
+    ] {
+        assert_eq!([CcNet, Datatrove].map(|normalization| normalization.apply(text)), [by_ccnet, by_datatrove]);
+    }
+}

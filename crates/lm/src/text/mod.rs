@@ -2,6 +2,7 @@
 
 mod blocks;
 mod encoder;
+mod normalization;
 mod pieces;
 mod sentencepiece;
 mod split;
@@ -9,6 +10,7 @@ mod tokenizer;
 
 pub(crate) use blocks::{Blocks, Lines};
 pub(crate) use encoder::{Encoder, Encoders};
+pub use normalization::Normalization;
 pub use sentencepiece::SentencePiece;
 use sentval_text::Input;
 pub use split::split_words;
@@ -33,6 +35,15 @@ impl Corpus {
             lines.numbered().for_each(|(_, line)| visit(line));
             Ok(())
         })
+    }
+
+    /// Gives `visit` those lines with their numbers, about `bytes` bytes at a time or as many as have arrived.
+    pub fn for_each_block<E: From<crate::Error>>(
+        &self,
+        bytes: usize,
+        mut visit: impl FnMut(&[(u64, &[u8])]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        Blocks::open(&self.input)?.for_each_promptly(bytes, |lines| visit(&lines.numbered().collect::<Vec<_>>()))
     }
 }
 

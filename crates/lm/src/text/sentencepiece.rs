@@ -66,6 +66,8 @@ pub struct SentencePiece {
     /// A double-array trie of the strings to replace, whose values are offsets into `replacements`.
     replaced: Vec<u32>,
     replacements: String,
+    /// Whether each byte is ASCII that stays as it is when more ASCII follows it.
+    is_plain: [bool; 256],
 }
 
 impl SentencePiece {
@@ -89,7 +91,15 @@ impl SentencePiece {
             4 => Some((piece.text.as_str(), Kind::UserDefined)),
             _ => None,
         }));
-        Ok(Self { bytes, trainer: file.trainer, normalizer: file.normalizer, pieces, replaced, replacements })
+        let ModelFile { trainer, normalizer, .. } = file;
+        let mut model = Self { bytes, trainer, normalizer, pieces, replaced, replacements, is_plain: [false; 256] };
+        for byte in (b'!'..=b'~').filter(|_| !model.pieces.has_user_defined()) {
+            let starts_nothing = |(node, is_replaced): (usize, bool)| {
+                !is_replaced && (1..128).all(|next| model.step(node, next).is_none())
+            };
+            model.is_plain[usize::from(byte)] = model.step(model.root(), byte).is_none_or(starts_nothing);
+        }
+        Ok(model)
     }
 
     pub(super) fn bytes(&self) -> &[u8] {
@@ -121,7 +131,15 @@ impl SentencePiece {
             normal.push_str(SPACE);
         }
         let mut is_after_space = squeezes;
-        while let Some((length, replacement)) = self.next_replacement(text) {
+        loop {
+            let plain = text.bytes().take_while(|&byte| self.is_plain[usize::from(byte)]).count();
+            // The last letter may take an accent.
+            let plain =
+                if text.as_bytes().get(plain).is_none_or(u8::is_ascii) { plain } else { plain.saturating_sub(1) };
+            normal.push_str(&text[..plain]);
+            is_after_space &= plain == 0;
+            text = &text[plain..];
+            let Some((length, replacement)) = self.next_replacement(text) else { break };
             let replacement = if is_after_space { replacement.trim_start_matches(' ') } else { replacement };
             for character in replacement.chars() {
                 if character == ' ' {
@@ -151,21 +169,32 @@ impl SentencePiece {
     }
 
     fn longest_replaced(&self, text: &str) -> Option<(usize, &str)> {
-        let offset = |unit: u32| ((unit >> 10) << ((unit & 1 << 9) >> 6)) as usize;
-        let (mut node, mut longest) = (offset(*self.replaced.first()?), None);
+        let (mut node, mut longest) = (self.root(), None);
         for (length, byte) in (1..).zip(text.bytes()) {
-            node ^= usize::from(byte);
-            let Some(&unit) = self.replaced.get(node).filter(|&unit| unit & (1 << 31 | 0xFF) == u32::from(byte)) else {
-                break;
-            };
-            node ^= offset(unit);
-            if unit & 1 << 8 != 0 && text.is_char_boundary(length) {
+            let Some((next, is_replaced)) = self.step(node, byte) else { break };
+            node = next;
+            if is_replaced && text.is_char_boundary(length) {
                 longest = Some((length, self.replaced.get(node)? & !(1 << 31)));
             }
         }
         let (length, start) = longest?;
         Some((length, self.replacements.get(start as usize..)?.split('\0').next()?))
     }
+
+    fn root(&self) -> usize {
+        self.replaced.first().map_or(0, |&unit| offset(unit))
+    }
+
+    /// The node of the trie that `byte` leads to, and whether a string to replace ends there.
+    fn step(&self, node: usize, byte: u8) -> Option<(usize, bool)> {
+        let node = node ^ usize::from(byte);
+        let &unit = self.replaced.get(node).filter(|&unit| unit & (1 << 31 | 0xFF) == u32::from(byte))?;
+        Some((node ^ offset(unit), unit & 1 << 8 != 0))
+    }
+}
+
+fn offset(unit: u32) -> usize {
+    ((unit >> 10) << ((unit & 1 << 9) >> 6)) as usize
 }
 
 fn read_character_map(bytes: &[u8]) -> Option<(Vec<u32>, String)> {

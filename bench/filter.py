@@ -122,7 +122,7 @@ def main() -> None:
     heading("By probability", "Words a second")
     for title, options, count in [("`--fast`", ["--fast"], 1000), ("With the encoder", [], 50)]:
         write_records(work / "some.jsonl", itertools.islice(documents(), count))
-        command = [SENTVAL, "filter", "--threads", 1, "--min-probability", 0.5, *options]
+        command: list[object] = [SENTVAL, "filter", "--threads", 1, "--min-probability", 0.5, *options]
         row(title, f"{rate(command, work / 'some.jsonl', work / 'ours.jsonl'):,.0f}")
 
 

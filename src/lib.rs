@@ -35,7 +35,7 @@ use std::num::NonZeroUsize;
 
 use clap::{Parser, Subcommand};
 
-pub use lm::open_language_model;
+pub use lm::{open_categories, open_language_model};
 pub use model::{BUILT_IN, open_model};
 
 /// Tells whether a sentence is right, where it is wrong and how to fix it

@@ -1,13 +1,17 @@
 //! `sentval lm info` and `sentval lm export`, which show what a model holds.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use clap::Args;
+use sentval_lm::Categories;
 use serde_json::json;
 
+use super::category::open_categories;
+use super::cluster::table;
 use super::source::ModelArgument;
 use super::{Format, note, print, print_json};
+use crate::model::BUILT_IN;
 use crate::progress::Progress;
 
 /// Describe a model: its format, order, size and tokenizer
@@ -48,6 +52,9 @@ impl Info {
         }
         let (format, tokenizer, order) = (model.format(), model.tokenizer().name(), model.order());
         let bytes = self.model.path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
+        let can_reopen =
+            (format == "fast" || format == "compact") && (bytes.is_some() || self.model.path == Path::new(BUILT_IN));
+        let categories = can_reopen.then(|| open_categories(&self.model.path).ok()).flatten();
         if self.format == Format::Json {
             return print_json(&json!({
                 "format": format,
@@ -56,6 +63,8 @@ impl Info {
                 "tokenizer": tokenizer,
                 "counts": model.has_counts(),
                 "bytes": bytes,
+                "by": categories.as_ref().and_then(Categories::field),
+                "categories": categories.as_ref().map(Categories::categories),
             }));
         }
         let counts = if model.has_counts() { "yes" } else { "no" };
@@ -67,6 +76,10 @@ impl Info {
         if let Some(bytes) = bytes {
             let each = bytes as f64 / model.sizes().iter().sum::<u64>() as f64;
             text += &format!("bytes      {bytes} ({each:.1} an n-gram)\n");
+        }
+        if let Some(categories) = categories {
+            text += &categories.field().map_or(String::new(), |field| format!("by         {field}\n"));
+            text += &format!("\n{}", table(categories.categories()));
         }
         print(text.as_bytes())
     }

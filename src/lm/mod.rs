@@ -1,5 +1,9 @@
 //! `sentval lm`: the n-gram tools.
 
+mod category;
+mod classify;
+mod cluster;
+mod compare;
 mod destination;
 mod info;
 mod nbest;
@@ -18,6 +22,7 @@ use clap::{Subcommand, ValueEnum};
 use serde::Serialize;
 
 use crate::Status;
+pub use category::open_categories;
 pub use source::open_language_model;
 
 #[derive(Subcommand)]
@@ -28,6 +33,9 @@ pub enum Command {
     Predict(predict::Predict),
     Sample(predict::Sample),
     Rescore(rescore::Rescore),
+    Cluster(Box<cluster::Cluster>),
+    Classify(classify::Classify),
+    Compare(compare::Compare),
     Convert(transform::Convert),
     Mix(transform::Mix),
     Prune(transform::Prune),
@@ -44,6 +52,9 @@ impl Command {
             Self::Predict(command) => command.run(),
             Self::Sample(command) => command.run(),
             Self::Rescore(command) => command.run(),
+            Self::Cluster(command) => command.run(),
+            Self::Classify(command) => command.run(),
+            Self::Compare(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Mix(command) => command.run(),
             Self::Prune(command) => command.run(),

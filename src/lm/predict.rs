@@ -6,9 +6,10 @@ use clap::Args;
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
-use sentval_lm::{Markers, Model, Predictor, Scored, ScoredWord, State, Tokenizer, WordId};
+use sentval_lm::{END, Markers, Model, Next, Predictor, Reader, Scored, ScoredWord, State, Tokenizer, WordId};
 use serde_json::json;
 
+use super::category::{CategoryArguments, Chosen, TextCategoryArguments};
 use super::source::{ModelArgument, TextArgument};
 use super::{Format, append_json, print, print_json};
 
@@ -41,6 +42,8 @@ pub struct Predict {
     /// How to print
     #[arg(long, default_value = "json")]
     format: Format,
+    #[command(flatten)]
+    categories: TextCategoryArguments,
 }
 
 /// Print random sentences
@@ -65,57 +68,111 @@ pub struct Sample {
     /// How to print
     #[arg(long, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    categories: CategoryArguments,
 }
 
-fn state_after(model: &Model, mut state: State, words: impl IntoIterator<Item = WordId>) -> State {
-    for word in words {
-        model.advance(&mut state, word);
+/// A place in a sentence.
+#[derive(Clone)]
+enum Cursor<'a> {
+    Plain(&'a Model, State),
+    Categories(Box<Reader<'a>>),
+}
+
+impl Cursor<'_> {
+    fn advance(&mut self, word: WordId) {
+        match self {
+            Self::Plain(model, state) => model.advance(state, word),
+            Self::Categories(reader) => reader.advance(word),
+        };
     }
-    state
+
+    fn next<'p>(&self, predictor: &'p Predictor) -> Next<'p> {
+        match self {
+            Self::Plain(_, state) => predictor.after(state),
+            Self::Categories(reader) => reader.next(predictor),
+        }
+    }
 }
 
 /// A model with what predicting needs.
 struct Oracle {
-    model: Model,
+    chosen: Chosen,
     predictor: Predictor,
     markers: Markers,
 }
 
 impl Oracle {
-    fn start(&self) -> State {
-        if self.markers == Markers::Sentence { self.model.begin() } else { State::default() }
+    fn new(chosen: Chosen, markers: Markers) -> anyhow::Result<Self> {
+        Ok(Self { predictor: Predictor::new(&chosen.model)?, chosen, markers })
     }
 
-    fn ranks<'a>(&self, line: &Scored<'a>) -> impl Iterator<Item = (&'a [u8], Option<usize>)> {
-        let rank = |state: &mut State, word: ScoredWord<'a>| {
-            let rank = self.predictor.after(state).rank(word.id);
-            self.model.advance(state, word.id);
-            Some((word.text, rank))
-        };
-        line.sentences().flat_map(move |words| words.scan(self.start(), rank))
+    fn start<'a>(&'a self, reader: Option<&Reader<'a>>) -> Cursor<'a> {
+        let model = &self.chosen.model;
+        let state = || if self.markers == Markers::Sentence { model.begin() } else { State::default() };
+        reader.map_or_else(|| Cursor::Plain(model, state()), |reader| Cursor::Categories(reader.clone().into()))
+    }
+
+    /// Gives `visit` each word of a line with the place before it, and returns the place after the last.
+    fn read<'a, 'w>(
+        &'a self,
+        sentences: impl Iterator<Item = impl IntoIterator<Item = ScoredWord<'w>>>,
+        reader: Option<&Reader<'a>>,
+        mut visit: impl FnMut(&Cursor, ScoredWord<'w>),
+    ) -> Cursor<'a> {
+        let mut cursor = self.start(reader);
+        for (number, words) in sentences.enumerate() {
+            match &mut cursor {
+                _ if number == 0 => {}
+                Cursor::Categories(reader) if self.chosen.carry => reader.next_sentence(self.markers),
+                _ => cursor = self.start(reader),
+            }
+            for word in words {
+                visit(&cursor, word);
+                cursor.advance(word.id);
+            }
+        }
+        cursor
+    }
+
+    fn ranks<'w>(&self, line: &Scored<'w>, reader: Option<&Reader>) -> Vec<(&'w [u8], Option<usize>)> {
+        let mut ranks = Vec::new();
+        let rank =
+            |cursor: &Cursor, word: ScoredWord<'w>| ranks.push((word.text, cursor.next(&self.predictor).rank(word.id)));
+        self.read(line.sentences(), reader, rank);
+        ranks
+    }
+
+    fn score<T: Send>(
+        &self,
+        text: &TextArgument,
+        describe: impl Fn(&Scored, Option<&Reader>, &mut Vec<T>) + Sync,
+        sink: impl FnMut(&[T]) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        self.chosen.score(&self.chosen.records(text.source.corpus())?, self.markers, describe, sink)
     }
 }
 
 impl Predict {
     pub fn run(self) -> anyhow::Result<()> {
-        let (model, markers) = (self.model.open()?, self.text.markers());
-        let oracle = Oracle { predictor: Predictor::new(&model)?, model, markers };
+        let oracle = Oracle::new(self.categories.open(&self.model)?, self.text.markers())?;
         if self.summary {
             return self.summarize(&oracle);
         }
         let describe = if self.ranks { Self::describe_ranks } else { Self::describe_next };
-        oracle.model.score_text(&self.text.corpus(), markers, |line, out| describe(&self, &oracle, line, out), print)
+        oracle.score(&self.text, |line, reader, out| describe(&self, &oracle, line, reader, out), print)
     }
 
-    fn describe_next(&self, oracle: &Oracle, line: &Scored, out: &mut Vec<u8>) {
-        let mut words: Vec<ScoredWord> = line.sentences().last().into_iter().flatten().collect();
-        words.pop_if(|_| oracle.markers == Markers::Sentence);
-        let unfinished = words.pop_if(|_| self.complete);
-        let next =
-            oracle.predictor.after(&state_after(&oracle.model, oracle.start(), words.iter().map(|word| word.id)));
+    fn describe_next(&self, oracle: &Oracle, line: &Scored, reader: Option<&Reader>, out: &mut Vec<u8>) {
+        let mut sentences: Vec<Vec<ScoredWord>> = line.sentences().map(Iterator::collect).collect();
+        let unfinished = sentences.last_mut().and_then(|words| {
+            words.pop_if(|_| oracle.markers == Markers::Sentence);
+            words.pop_if(|_| self.complete)
+        });
+        let next = oracle.read(sentences.into_iter(), reader, |_, _| {}).next(&oracle.predictor);
         let best = unfinished.map_or_else(|| next.top(self.top), |word| next.completions(word.text, self.top));
         let best = best.iter().map(|prediction| {
-            let word = String::from_utf8_lossy(oracle.model.vocabulary().word(prediction.word));
+            let word = String::from_utf8_lossy(oracle.chosen.model.vocabulary().word(prediction.word));
             (word, 10f64.powf(prediction.log10.into()))
         });
         if self.format == Format::Json {
@@ -128,8 +185,8 @@ impl Predict {
         }
     }
 
-    fn describe_ranks(&self, oracle: &Oracle, line: &Scored, out: &mut Vec<u8>) {
-        let ranks = oracle.ranks(line).map(|(word, rank)| (String::from_utf8_lossy(word), rank));
+    fn describe_ranks(&self, oracle: &Oracle, line: &Scored, reader: Option<&Reader>, out: &mut Vec<u8>) {
+        let ranks = oracle.ranks(line, reader).into_iter().map(|(word, rank)| (String::from_utf8_lossy(word), rank));
         if self.format == Format::Json {
             let words: Vec<_> = ranks.map(|(word, rank)| json!({"word": word, "rank": rank})).collect();
             append_json(out, &json!({ "words": words }));
@@ -142,8 +199,10 @@ impl Predict {
 
     fn summarize(&self, oracle: &Oracle) -> anyhow::Result<()> {
         let (mut tokens, mut known) = (0, Vec::new());
-        let describe = |line: &Scored, ranks: &mut Vec<_>| ranks.extend(oracle.ranks(line).map(|(_, rank)| rank));
-        oracle.model.score_text(&self.text.corpus(), oracle.markers, describe, |ranks| {
+        let describe = |line: &Scored, reader: Option<&Reader>, ranks: &mut Vec<_>| {
+            ranks.extend(oracle.ranks(line, reader).into_iter().map(|(_, rank)| rank));
+        };
+        oracle.score(&self.text, describe, |ranks| {
             tokens += ranks.len();
             known.extend(ranks.iter().flatten());
             anyhow::Ok(())
@@ -164,12 +223,20 @@ impl Predict {
 
 impl Sample {
     pub fn run(self) -> anyhow::Result<()> {
-        let model = self.model.open()?;
-        let (predictor, vocabulary) = (Predictor::new(&model)?, model.vocabulary());
+        let oracle =
+            Oracle::new(self.categories.open(&self.model.path, &self.model.tokenizer, false)?, Markers::Sentence)?;
+        let (model, vocabulary) = (&oracle.chosen.model, oracle.chosen.model.vocabulary());
         let start = model.tokenizer().words(self.start.as_deref().unwrap_or_default().as_bytes())?;
-        let state = state_after(&model, model.begin(), start.iter().map(|word| vocabulary.id(word)));
+        let mut after_start = oracle.start(oracle.chosen.reader()?.as_ref());
+        start.iter().for_each(|word| after_start.advance(vocabulary.id(word)));
         let draw = |mut random: Pcg64| {
-            let drawn = predictor.sample(state, self.max_words, &mut random).into_iter().map(|id| vocabulary.word(id));
+            let mut cursor = after_start.clone();
+            let draw_word = || {
+                let word = cursor.next(&oracle.predictor).sample(&mut random);
+                cursor.advance(word);
+                (word != END).then(|| vocabulary.word(word))
+            };
+            let drawn = std::iter::from_fn(draw_word).take(self.max_words);
             self.describe(start.iter().map(Vec::as_slice).chain(drawn).collect(), model.tokenizer())
         };
         // Each sentence has a generator of its own, so that the threads do not matter.

@@ -5,9 +5,10 @@ use std::io::Write;
 use std::sync::OnceLock;
 
 use clap::Args;
-use sentval_lm::{Model, Scored, ScoredWord, Totals, UNKNOWN};
+use sentval_lm::{Reader, Scored, ScoredWord, Totals, UNKNOWN};
 use serde::Serialize;
 
+use super::category::{Chosen, TextCategoryArguments};
 use super::source::{ModelArgument, TextArgument, warn_if_json, warn_if_pieces_were_expected};
 use super::{Format, append_json, print, print_json};
 
@@ -27,12 +28,15 @@ pub struct Score {
     /// How to print; text is laid out as KenLM's query prints it
     #[arg(long, default_value = "json")]
     format: Format,
+    #[command(flatten)]
+    categories: TextCategoryArguments,
 }
 
 /// Print the perplexity of a text
 #[derive(Args)]
-#[command(after_help = "Example:
-  sentval lm perplexity model.arpa.gz held-out.txt")]
+#[command(after_help = "Examples:
+  sentval lm perplexity model.arpa.gz held-out.txt
+  sentval lm perplexity genres.lm held-out.jsonl --category known")]
 pub struct Perplexity {
     #[command(flatten)]
     model: ModelArgument,
@@ -41,6 +45,8 @@ pub struct Perplexity {
     /// How to print; text is laid out as KenLM's query prints it
     #[arg(long, default_value = "json")]
     format: Format,
+    #[command(flatten)]
+    categories: TextCategoryArguments,
 }
 
 #[derive(Serialize)]
@@ -71,29 +77,29 @@ struct TextReport {
 
 /// Scores the text, and warns if it is split differently from the model's.
 fn score_text<T: Send>(
-    model: &Model,
+    chosen: &Chosen,
     text: &TextArgument,
     describe: impl Fn(&Scored, &mut Vec<T>) + Sync,
     sink: impl FnMut(&[T]) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let (corpus, has_pieces) = (text.corpus(), OnceLock::new());
-    let inspect_and_describe = |line: &Scored, out: &mut Vec<T>| {
+    let (records, has_pieces) = (chosen.records(text.source.corpus())?, OnceLock::new());
+    let inspect_and_describe = |line: &Scored, _: Option<&Reader>, out: &mut Vec<T>| {
         if has_pieces.get().is_none() && line.totals().tokens > 1 {
             let words = || line.sentences().flatten().map(|word| word.text);
             if has_pieces.set(words().any(|word| word.starts_with("▁".as_bytes()))).is_ok() {
-                warn_if_json(&corpus, words().next().unwrap_or_default());
+                warn_if_json(&records.corpus, words().next().unwrap_or_default());
             }
         }
         describe(line, out);
     };
-    model.score_text(&corpus, text.markers(), inspect_and_describe, sink)?;
-    warn_if_pieces_were_expected(model, has_pieces.into_inner().unwrap_or(true));
+    chosen.score(&records, text.markers(), inspect_and_describe, sink)?;
+    warn_if_pieces_were_expected(&chosen.model, has_pieces.into_inner().unwrap_or(true));
     Ok(())
 }
 
 impl Score {
     pub fn run(self) -> anyhow::Result<()> {
-        score_text(&self.model.open()?, &self.text, |line, out| self.describe(line, out), print)
+        score_text(&self.categories.open(&self.model)?, &self.text, |line, out| self.describe(line, out), print)
     }
 
     fn describe<'a>(&self, line: &Scored<'a>, out: &mut Vec<u8>) {
@@ -123,7 +129,7 @@ impl Perplexity {
     pub fn run(self) -> anyhow::Result<()> {
         let mut totals = Totals::default();
         score_text(
-            &self.model.open()?,
+            &self.categories.open(&self.model)?,
             &self.text,
             |line, lines| lines.push(line.totals()),
             |lines| {

@@ -32,6 +32,11 @@ impl TokenizerArgument {
         }))
     }
 
+    /// The model, with this tokenizer if one is given.
+    pub fn apply(&self, model: Model) -> anyhow::Result<Model> {
+        Ok(self.open()?.into_iter().fold(model, Model::with_tokenizer))
+    }
+
     /// Opens a model, with this tokenizer if one is given.
     pub fn open_model(&self, path: &Path) -> anyhow::Result<Model> {
         let progress = Progress::start();
@@ -42,10 +47,7 @@ impl TokenizerArgument {
     fn open_model_quietly(&self, path: &Path) -> anyhow::Result<Model> {
         let tokenizer = self.open()?;
         let model = if path == Path::new(BUILT_IN) { built_in()? } else { Model::open(path)? };
-        Ok(match tokenizer {
-            Some(tokenizer) => model.with_tokenizer(tokenizer),
-            None => model,
-        })
+        Ok(tokenizer.into_iter().fold(model, Model::with_tokenizer))
     }
 }
 
@@ -60,7 +62,7 @@ pub struct ModelArgument {
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     #[command(flatten)]
-    tokenizer: TokenizerArgument,
+    pub tokenizer: TokenizerArgument,
 }
 
 impl ModelArgument {
@@ -83,7 +85,7 @@ fn built_in() -> anyhow::Result<Model> {
 
 #[derive(Args)]
 pub struct FieldArgument {
-    /// Read JSON Lines, and take the text from this field; each of its lines is a sentence [default for *.jsonl: text]
+    /// Read JSON Lines or CSV, and take the text from this field; each of its lines is a sentence [default for *.jsonl and *.csv: text]
     #[arg(long, value_name = "NAME")]
     field: Option<String>,
 }
@@ -102,7 +104,7 @@ pub fn has_json_name(input: &Input) -> bool {
 }
 
 #[derive(Args)]
-pub struct TextArgument {
+pub struct TextSource {
     /// The text, with a sentence on each line [default: standard input]
     file: Option<PathBuf>,
     /// Take the text from this argument
@@ -110,19 +112,27 @@ pub struct TextArgument {
     text: Option<String>,
     #[command(flatten)]
     field: FieldArgument,
+}
+
+#[derive(Args)]
+pub struct TextArgument {
+    #[command(flatten)]
+    pub source: TextSource,
     /// Put no <s> before a line and no </s> after it
     #[arg(short = 'n', long)]
     no_markers: bool,
 }
 
-impl TextArgument {
+impl TextSource {
     pub fn corpus(&self) -> Corpus {
         self.field.corpus(match &self.text {
             Some(text) => Input::memory("--text", format!("{text}\n")),
             None => Input::new(self.file.as_deref().unwrap_or(Path::new("-"))),
         })
     }
+}
 
+impl TextArgument {
     pub fn markers(&self) -> Markers {
         if self.no_markers { Markers::None } else { Markers::Sentence }
     }

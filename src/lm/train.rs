@@ -7,9 +7,10 @@ use std::str::FromStr;
 use anyhow::{anyhow, bail, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use sentval_lm::{ArpaStyle, Budget, Corpus, Discounts, Error, Options, Report, Trainer};
+use sentval_lm::{ArpaStyle, Budget, Corpus, Discounts, Error, Label, Options, Records, Report, Trainer};
 use sentval_text::Input;
 
+use super::cluster::Storing;
 use super::destination::{Destination, LayoutArguments, LayoutName};
 use super::source::{FieldArgument, TokenizerArgument, read_words, warn_if_json};
 use super::{note, size};
@@ -22,23 +23,42 @@ use crate::progress::Progress;
     after_help = "Examples:
   sentval lm train corpus.txt.gz --order 5 --output model.lm
   sentval lm train posts.jsonl --tokenizer sentval --prune 0 0 1 --layout compact --output small.lm
+  sentval lm train posts.jsonl --by genre --output genres.lm
   sentval lm train -o 3 -S 2G < corpus.txt > model.arpa"
 )]
 pub struct Train {
+    #[command(flatten)]
+    estimation: Estimation,
+    /// Where to write the model [default: ARPA on standard output]
+    #[arg(long, value_name = "MODEL")]
+    output: Option<PathBuf>,
+    /// Count <unk> in the text as a word
+    #[arg(long)]
+    count_unk: bool,
+    /// Also train a model for each category: the values of this field of JSON Lines or CSV, or with `folder` the
+    /// folders' names
+    #[arg(long, value_name = "FIELD", requires = "output", conflicts_with_all = ["arpa", "collapse_values"])]
+    by: Option<String>,
+    #[command(flatten)]
+    storing: Storing,
+    #[command(flatten)]
+    lmplz: Lmplz,
+}
+
+/// The text and the settings of any n-gram model.
+#[derive(Args)]
+pub struct Estimation {
     /// Text with a sentence on each line, compressed or not [default: standard input]
     corpus: Vec<PathBuf>,
     /// The longest n-grams, from 1 to 24
     #[arg(short, long, value_name = "N", default_value_t = 3, alias = "o")]
     order: usize,
-    /// Where to write the model [default: ARPA on standard output]
-    #[arg(long, value_name = "MODEL")]
-    output: Option<PathBuf>,
     #[command(flatten)]
-    layout: LayoutArguments,
+    pub layout: LayoutArguments,
     #[command(flatten)]
     tokenizer: TokenizerArgument,
     #[command(flatten)]
-    field: FieldArgument,
+    pub field: FieldArgument,
     /// For each order, drop the n-grams seen at most this often; the last number repeats
     #[arg(long, value_name = "COUNT", num_args = 1..)]
     prune: Vec<String>,
@@ -48,9 +68,6 @@ pub struct Train {
     /// Drop <s>, </s> and <unk> from the text, where they are otherwise errors
     #[arg(long, alias = "skip_symbols")]
     skip_symbols: bool,
-    /// Count <unk> in the text as a word
-    #[arg(long)]
-    count_unk: bool,
     /// The discounts of an order whose own cannot be estimated [default: 0.5 1 1.5]
     #[arg(long, value_name = "D", num_args = 0.., alias = "discount_fallback")]
     discount_fallback: Vec<String>,
@@ -63,8 +80,6 @@ pub struct Train {
     /// The folder for what does not fit in memory [default: the system's temporary folder]
     #[arg(short = 'T', long, value_name = "FOLDER", alias = "temp_prefix")]
     temp_prefix: Option<PathBuf>,
-    #[command(flatten)]
-    lmplz: Lmplz,
 }
 
 #[derive(Args)]
@@ -112,20 +127,28 @@ fn leading_numbers<T: FromStr>(flag: &str, values: &[String], files: &mut Vec<Pa
 impl Train {
     pub fn run(mut self) -> anyhow::Result<()> {
         ensure!(self.lmplz.intermediate.is_none(), "--intermediate is for KenLM's `interpolate`; use `sentval lm mix`");
-        let options = self.options()?;
+        let options = Options {
+            interpolate_unigrams: self.lmplz.interpolate_unigrams.unwrap_or(true),
+            vocabulary_pad: self.lmplz.vocab_pad.unwrap_or(0),
+            count_unknown: self.count_unk,
+            ..self.estimation.options()?
+        };
+        self.estimation.corpus.extend(self.lmplz.text.take());
+        if let Some((by, output)) = self.by.as_deref().zip(self.output.as_deref()) {
+            return self.storing.train(&self.estimation, options, by, output);
+        }
+        ensure!(!self.storing.is_given(), "--no-pure and --checker-part need --by");
         let tokenizer = options.tokenizer.clone();
         let mut trainer = Trainer::new(options)?;
         let destination = self.destination()?;
-        self.corpus.extend(self.lmplz.text.take());
-        let inputs = Input::all(&self.corpus);
-        ensure!(!self.corpus.is_empty() || !io::stdin().is_terminal(), "name a corpus, or pipe one in");
-        let corpora: Vec<Corpus> = inputs.iter().map(|input| self.field.corpus(input.clone())).collect();
+        let inputs = self.estimation.inputs()?;
+        let corpora: Vec<Corpus> = inputs.iter().map(|input| self.estimation.field.corpus(input.clone())).collect();
         corpora.iter().try_for_each(inspect)?;
 
         let progress = Progress::start();
-        for corpus in &corpora {
+        for corpus in corpora {
             progress.stage(format!("reading {}", corpus.input.name()));
-            trainer.add_text(corpus).map_err(with_remedy)?;
+            trainer.add_records(&Records { corpus, label: Label::None }).map_err(with_remedy)?;
         }
         progress.stage("estimating");
         let Lmplz { verbose_header, renumber, collapse_values, .. } = self.lmplz;
@@ -138,7 +161,32 @@ impl Train {
         Ok(())
     }
 
-    fn options(&mut self) -> anyhow::Result<Options> {
+    fn destination(&mut self) -> anyhow::Result<Destination> {
+        if self.lmplz.arpa.is_some() {
+            self.estimation.layout.layout = Some(LayoutName::Arpa);
+        }
+        let destination = self
+            .estimation
+            .layout
+            .create(self.lmplz.arpa.as_deref().or(self.output.as_deref()).unwrap_or(Path::new("-")))?;
+        ensure!(
+            self.output.is_some() || !destination.is_terminal(),
+            "name the model with --output, or redirect the ARPA text"
+        );
+        let is_arpa = !matches!(destination, Destination::Model(..));
+        ensure!(is_arpa || !self.lmplz.collapse_values, "--collapse-values is only for ARPA");
+        Ok(destination)
+    }
+}
+
+impl Estimation {
+    /// Call this after [`Self::options`], which finds the files that follow a flag's numbers.
+    pub fn inputs(&self) -> anyhow::Result<Vec<Input>> {
+        ensure!(!self.corpus.is_empty() || !io::stdin().is_terminal(), "name a corpus, or pipe one in");
+        Ok(Input::all(&self.corpus))
+    }
+
+    pub fn options(&mut self) -> anyhow::Result<Options> {
         let prune: Vec<u64> = leading_numbers("--prune", &self.prune, &mut self.corpus)?;
         if let ([threshold], [typed, ..]) = (&prune[..], &self.prune[..])
             && *threshold > 0
@@ -158,15 +206,13 @@ impl Train {
             prune,
             limit_vocabulary: self.limit_vocab_file.as_deref().map(read_words).transpose()?,
             fallback: (!self.strict).then_some(fallback),
-            interpolate_unigrams: self.lmplz.interpolate_unigrams.unwrap_or(true),
-            vocabulary_pad: self.lmplz.vocab_pad.unwrap_or(0),
             skip_symbols: self.skip_symbols,
-            count_unknown: self.count_unk,
             tokenizer: self.tokenizer.open()?.unwrap_or_default(),
             budget: Budget {
                 memory: self.memory.unwrap_or_else(size::default_memory),
                 temporary_folder: self.temporary_folder()?,
             },
+            ..Options::default()
         })
     }
 
@@ -178,25 +224,10 @@ impl Train {
         ensure!(folder.is_dir(), "-T {}: there is no such folder", prefix.display());
         Ok(folder)
     }
-
-    fn destination(&mut self) -> anyhow::Result<Destination> {
-        if self.lmplz.arpa.is_some() {
-            self.layout.layout = Some(LayoutName::Arpa);
-        }
-        let destination =
-            self.layout.create(self.lmplz.arpa.as_deref().or(self.output.as_deref()).unwrap_or(Path::new("-")))?;
-        ensure!(
-            self.output.is_some() || !destination.is_terminal(),
-            "name the model with --output, or redirect the ARPA text"
-        );
-        let is_arpa = !matches!(destination, Destination::Model(..));
-        ensure!(is_arpa || !self.lmplz.collapse_values, "--collapse-values is only for ARPA");
-        Ok(destination)
-    }
 }
 
 /// Fails on a missing file before the ones before it are read, and on a model that was given as text.
-fn inspect(corpus: &Corpus) -> anyhow::Result<()> {
+pub fn inspect(corpus: &Corpus) -> anyhow::Result<()> {
     let input = &corpus.input;
     if input.path().is_some_and(|path| path.is_file() || !path.exists()) {
         let mut reader = input.bytes()?;
@@ -209,7 +240,7 @@ fn inspect(corpus: &Corpus) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn with_remedy(error: Error) -> anyhow::Error {
+pub fn with_remedy(error: Error) -> anyhow::Error {
     match error {
         Error::ReservedWordAt { word: "<unk>", .. } => {
             anyhow!("{error}; --count-unk counts it and --skip-symbols drops it")

@@ -1,6 +1,7 @@
 //! `sentval lm`, run as a user runs it.
 
 mod bad_input;
+mod categories;
 mod reference;
 mod tools;
 mod training;

@@ -21,6 +21,11 @@ part!(
     "taggers.sentval"
 );
 part!(
+    /// Small models of technical, conversational and encyclopaedic text, under the section prefix `categories`.
+    CATEGORIES,
+    "categories.sentval"
+);
+part!(
     /// The checker's lexicon.
     LEXICON,
     "lexicon.sentval"

@@ -31,6 +31,8 @@ pub struct Batch {
     /// For each word, its log10 probability under each cap.
     capped: Vec<f32>,
     caps: usize,
+    /// For each word, the place in each order of the n-gram that ends with it.
+    places: Vec<u32>,
     scratch: Scratch,
 }
 
@@ -110,8 +112,23 @@ impl Batch {
         self.capped[words.start * self.caps..words.end * self.caps].chunks_exact(self.caps)
     }
 
+    /// After [`Model::score_batch_with_places`], a row of places for each word; `u32::MAX` where there is no n-gram.
+    pub(crate) fn places_mut(&mut self) -> &mut [u32] {
+        &mut self.places
+    }
+
+    /// A sequence's scores, the row of its `<s>` if it has one, and the rows from its first scored word on.
+    pub(crate) fn scores_and_places(&mut self, sequence: usize, order: usize) -> (&mut [Score], &[u32], &[u32]) {
+        let words = self.sequences[sequence].clone();
+        let has_context = !words.is_empty() && self.continues[words.start];
+        let (before, places) = self.places.split_at(words.start * order);
+        (&mut self.scores[words], &before[before.len() - order * usize::from(has_context)..], places)
+    }
+
     #[inline(always)]
-    fn score(&mut self, lookup: &impl Lookup, order: usize, caps: usize) {
+    fn score(&mut self, lookup: &impl Lookup, order: usize, caps: usize, with_places: bool) {
+        self.places.clear();
+        self.places.resize(if with_places { self.words.len() * order } else { 0 }, u32::MAX);
         self.caps = caps;
         self.capped.resize(self.words.len() * caps, 0.0);
         self.scores.clear();
@@ -123,6 +140,11 @@ impl Batch {
             for level in 0..order {
                 if level > 0 {
                     self.scratch.extend(lookup, level, &self.continues[range.clone()]);
+                }
+                if with_places {
+                    for at in self.scratch.found.iter().map(|&at| at as usize) {
+                        self.places[(range.start + at) * order + level] = self.scratch.shorter[at].index;
+                    }
                 }
                 if caps > 0 {
                     let rows = self.capped[first_new * caps..].chunks_exact_mut(caps);
@@ -180,15 +202,19 @@ impl Model {
     /// # Panics
     /// May panic if an id is not from this model's vocabulary.
     pub fn score_batch(&self, batch: &mut Batch) {
-        self.score_with_caps(batch, 0);
+        self.score_with(batch, 0, false);
     }
 
     /// Does the same and also fills in [`Batch::log10_by_order`], with no further look-ups.
     pub fn score_batch_by_order(&self, batch: &mut Batch) {
-        self.score_with_caps(batch, self.order());
+        self.score_with(batch, self.order(), false);
     }
 
-    fn score_with_caps(&self, batch: &mut Batch, caps: usize) {
-        with_lookup!(&*self.ngrams, lookup => batch.score(lookup, self.order(), caps));
+    pub(crate) fn score_batch_with_places(&self, batch: &mut Batch) {
+        self.score_with(batch, 0, true);
+    }
+
+    fn score_with(&self, batch: &mut Batch, caps: usize, with_places: bool) {
+        with_lookup!(&*self.ngrams, lookup => batch.score(lookup, self.order(), caps, with_places));
     }
 }

@@ -38,6 +38,12 @@ pub enum Error {
     ReservedWord(&'static str),
     #[error("{file}:{line}: the text holds `{word}`, which the model reserves for itself")]
     ReservedWordAt { file: String, line: u64, word: &'static str },
+    #[error("{file} has no categories; `sentval lm train --by` and `sentval lm cluster` make models that do")]
+    NoCategories { file: String },
+    #[error("{file} was trained without the pure form of its categories")]
+    NoPureForm { file: String },
+    #[error("there is no category “{name}”; the model has {known}")]
+    UnknownCategory { name: String, known: String },
     #[error("there is no text to train on")]
     NoText,
     #[error("the discounts of order {order} cannot be estimated: {cause}")]

@@ -4,6 +4,7 @@
 //! sequences at once in a [`Batch`], which is quickest, or one word at a time from a [`State`]. All scores are log10.
 //! [`Model::open`] also reads ARPA and KenLM files, [`Model::score_text`] scores whole files, and a [`Predictor`] gives
 //! the likeliest next words. A [`Table`] is a model in a form that can be pruned, mixed and converted.
+//! [`Categories`] adds a model for each kind of text.
 //!
 //! ```
 //! use sentval_lm::{Batch, Layout, Model, Options, State, Trainer};
@@ -36,6 +37,8 @@
 
 mod arpa;
 mod batch;
+mod category;
+mod compare;
 mod documents;
 mod error;
 mod external;
@@ -59,6 +62,11 @@ mod vocabulary;
 
 pub use arpa::ArpaOptions;
 pub use batch::{Batch, Score};
+pub use category::{
+    CATEGORIES_PREFIX, Categories, Category, CategoryOptions, CategoryTrainer, Choice, Classified, Clustering, Label,
+    MAX_CATEGORIES, Mode, Reader, Record, Records, Scoring,
+};
+pub use compare::{Bin, Compared, Comparison, Differing, Line, Quantile, Side};
 pub use error::{Error, Result, SpillError};
 pub use external::Budget;
 pub use layout::{Bits, Layout};

@@ -7,11 +7,12 @@ use sentval_store::{Bytes, Store, is_model_file};
 use sentval_text::Input;
 
 use crate::text::Blocks;
-use crate::{ArpaOptions, Error, Layout, Model, PREFIX, Result, Table, arpa, kenlm};
+use crate::{ArpaOptions, Categories, Error, Layout, Model, PREFIX, Result, Table, arpa, kenlm};
 
 /// A model in the form that its file is nearest to.
 enum Opened {
-    Binary(Model),
+    Stored(Store),
+    Kenlm(Model),
     Arpa(Table),
 }
 
@@ -33,10 +34,10 @@ fn open(path: &Path, options: ArpaOptions) -> Result<Opened> {
             start.into()
         }
     };
-    Ok(Opened::Binary(match is_model_file(&bytes) {
-        true => Model::from_store(&Store::from_named_bytes(bytes, name)?, PREFIX)?,
-        false => Model::from_kenlm(kenlm::open(bytes, name)?, name),
-    }))
+    Ok(match is_model_file(&bytes) {
+        true => Opened::Stored(Store::from_named_bytes(bytes, name)?),
+        false => Opened::Kenlm(Model::from_kenlm(kenlm::open(bytes, name)?, name)),
+    })
 }
 
 impl Model {
@@ -44,7 +45,8 @@ impl Model {
     /// they are compressed.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         match open(path.as_ref(), ArpaOptions::default())? {
-            Opened::Binary(model) => Ok(model),
+            Opened::Stored(store) => Self::from_store(&store, PREFIX),
+            Opened::Kenlm(model) => Ok(model),
             Opened::Arpa(table) => {
                 Ok(table.into_model(Layout::Fast)?.described_as(path.as_ref().display().to_string(), "ARPA"))
             }
@@ -56,8 +58,19 @@ impl Table {
     /// Reads any file that [`Model::open`] does, if its n-grams can be listed.
     pub fn open(path: impl AsRef<Path>, options: ArpaOptions) -> Result<Self> {
         match open(path.as_ref(), options)? {
-            Opened::Binary(model) => Self::from_model(&model),
+            Opened::Stored(store) => Self::from_model(&Model::from_store(&store, PREFIX)?),
+            Opened::Kenlm(model) => Self::from_model(&model),
             Opened::Arpa(table) => Ok(table),
+        }
+    }
+}
+
+impl Categories {
+    /// Opens the categories of a model file, compressed or not.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        match open(path.as_ref(), ArpaOptions::default())? {
+            Opened::Stored(store) => Self::from_any(&store),
+            _ => Err(Error::NoCategories { file: path.as_ref().display().to_string() }),
         }
     }
 }

@@ -82,11 +82,17 @@ impl Predictor {
             Ngrams::Fast(fast) => next.list(fast, state),
             Ngrams::Compact(compact) => next.list(compact, state),
             Ngrams::KenlmProbing(_) | Ngrams::KenlmTrie(_) => {
-                let score = |word| Prediction { word, log10: self.model.advance(&mut { *state }, word).log10 };
-                next.seen.extend((END..self.unigrams.len() as WordId).map(score));
+                let words = END..self.unigrams.len() as WordId;
+                return self.listing(words.map(|word| self.model.advance(&mut { *state }, word).log10));
             }
         }
         next
+    }
+
+    /// The distribution with these scores for all the words from `</s>` on.
+    pub(crate) fn listing(&self, log10s: impl Iterator<Item = f32>) -> Next<'_> {
+        let seen = (END..).zip(log10s).map(|(word, log10)| Prediction { word, log10 }).collect();
+        Next { predictor: self, seen, sort_key: |word| word, backoffs: Vec::new() }
     }
 
     /// Draws words after a state until `</s>`, which is left out, or until there are `most_words`.
@@ -121,6 +127,10 @@ impl Next<'_> {
         }
     }
 
+    pub(crate) fn seen_words(&self) -> impl Iterator<Item = WordId> {
+        self.seen.iter().map(|seen| seen.word)
+    }
+
     fn place_of(&self, word: WordId) -> Option<usize> {
         self.seen.binary_search_by_key(&(self.sort_key)(word), |seen| (self.sort_key)(seen.word)).ok()
     }
@@ -140,7 +150,8 @@ impl Next<'_> {
     }
 
     fn top_where(&self, count: usize, is_wanted: impl Fn(WordId) -> bool) -> Vec<Prediction> {
-        let unigrams = self.predictor.likeliest_unigrams.iter();
+        let has_unseen = self.seen.len() < self.predictor.likeliest_unigrams.len();
+        let unigrams = self.predictor.likeliest_unigrams.iter().take_while(|_| has_unseen);
         let unseen = unigrams.filter(|unigram| is_wanted(unigram.word) && self.place_of(unigram.word).is_none());
         let unseen = unseen.take(count).map(|unigram| Prediction { log10: self.backed_off(unigram.log10), ..*unigram });
         let mut best: Vec<_> = self.seen.iter().copied().filter(|seen| is_wanted(seen.word)).chain(unseen).collect();

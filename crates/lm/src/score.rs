@@ -53,6 +53,12 @@ pub struct Totals {
 }
 
 impl Totals {
+    /// Counts one more word.
+    pub fn add_word(&mut self, word: WordId, score: Score) {
+        let (log10, is_oov) = (f64::from(score.log10), word == UNKNOWN);
+        *self += Self { log10, oov_log10: if is_oov { log10 } else { 0.0 }, tokens: 1, oovs: is_oov.into() };
+    }
+
     /// The perplexity of all tokens; NaN if there are none. It is comparable only between models with one vocabulary.
     pub fn perplexity(&self) -> f64 {
         10f64.powf(-self.log10 / self.tokens as f64)
@@ -74,6 +80,10 @@ impl AddAssign for Totals {
 }
 
 impl<'a> Scored<'a> {
+    pub(crate) fn new(encoder: &'a Encoder, batch: &'a Batch, sentences: Range<usize>) -> Self {
+        Self { encoder, batch, sentences }
+    }
+
     /// The scored words of each sentence.
     pub fn sentences(&self) -> impl Iterator<Item = impl Iterator<Item = ScoredWord<'a>> + use<'a>> + use<'a> {
         let Self { encoder, batch, .. } = *self;
@@ -136,6 +146,21 @@ impl TextScorer {
     }
 }
 
+impl Batch {
+    /// Holds an encoder's sentences and no others.
+    pub(crate) fn fill(&mut self, encoder: &Encoder, markers: Markers) {
+        self.clear();
+        for sentence in 0..encoder.sentences() {
+            let words = encoder.ids[encoder.sentence(sentence)].iter().copied();
+            if markers == Markers::Sentence {
+                self.push_sentence(words)
+            } else {
+                self.push(words)
+            };
+        }
+    }
+}
+
 impl Model {
     fn score_encoded<'a>(
         &self,
@@ -143,15 +168,7 @@ impl Model {
         batch: &'a mut Batch,
         markers: Markers,
     ) -> impl Iterator<Item = Scored<'a>> + use<'a> {
-        batch.clear();
-        for sentence in 0..encoder.sentences() {
-            let words = encoder.ids[encoder.sentence(sentence)].iter().copied();
-            if markers == Markers::Sentence {
-                batch.push_sentence(words)
-            } else {
-                batch.push(words)
-            };
-        }
+        batch.fill(encoder, markers);
         self.score_batch(batch);
         let batch = &*batch;
         encoder.records().map(move |sentences| Scored { encoder, batch, sentences })

@@ -6,7 +6,10 @@
 use rayon::prelude::*;
 
 use super::{BATCH_NGRAMS, Builder, Table, power_of_ten};
-use crate::{BEGIN, Batch, Corpus, Error, MAX_ORDER, Markers, Model, Result, Scored, UNKNOWN, WordId};
+use crate::{
+    BEGIN, Batch, Corpus, Error, Label, MAX_ORDER, Markers, Model, Reader, Records, Result, Scored, Scoring, UNKNOWN,
+    WordId,
+};
 
 const MAX_ITERATIONS: usize = 1000;
 /// Fitting ends when no weight moves by more than this.
@@ -89,15 +92,20 @@ fn shared_tokenizer(models: &[Model]) -> Result<crate::Tokenizer> {
 /// maximisation. The text is read once for each model.
 pub fn fit_weights(models: &[Model], held_out: &Corpus) -> Result<Vec<f64>> {
     shared_tokenizer(models)?;
+    let records = Records { corpus: held_out.clone(), label: Label::None };
     let mut scores: Vec<Vec<(f32, bool)>> = vec![Vec::new(); models.len()];
     for (model, scores) in models.iter().zip(&mut scores) {
-        let describe = |line: &Scored, words: &mut Vec<_>| {
+        let describe = |line: &Scored, _: Option<&Reader>, words: &mut Vec<_>| {
             words.extend(line.sentences().flatten().map(|word| (word.score.log10, word.id != UNKNOWN)));
         };
-        model.score_text(held_out, Markers::Sentence, describe, |words| -> Result<()> {
-            scores.extend_from_slice(words);
-            Ok(())
-        })?;
+        Scoring { model, choice: None, markers: Markers::Sentence }.score_records(
+            &records,
+            describe,
+            |words| -> Result<()> {
+                scores.extend_from_slice(words);
+                Ok(())
+            },
+        )?;
     }
     if scores[0].is_empty() || scores.iter().any(|other| other.len() != scores[0].len()) {
         return Err(Error::malformed(

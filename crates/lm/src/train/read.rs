@@ -2,7 +2,7 @@
 
 use super::Trainer;
 use crate::text::{Blocks, Encoder, Encoders};
-use crate::{Corpus, Error, Result, WordId};
+use crate::{Corpus, Error, Records, Result, WordId};
 
 const SHARE_BYTES: usize = 256 << 10;
 /// About how much memory a thread's share takes as text, ids and offsets, for each of its bytes.
@@ -17,6 +17,23 @@ impl Trainer {
         Blocks::open(&corpus.input)?.for_each(SHARE_BYTES * encoders.0.len(), |lines| {
             encoders.encode(lines, (corpus, &self.options.tokenizer, &self.words), |_, ()| {})?;
             encoders.0.iter().try_for_each(|(encoder, ())| self.add_encoded(encoder, corpus))
+        })
+    }
+
+    /// The same, and it reads CSV too. Labels are ignored.
+    pub fn add_records(&mut self, records: &Records) -> Result<()> {
+        if !records.is_table() {
+            return self.add_text(&records.corpus);
+        }
+        records.for_each(|record| {
+            record.text.split(|&byte| byte == b'\n').try_for_each(|sentence| {
+                let words = self
+                    .options
+                    .tokenizer
+                    .words(sentence)
+                    .map_err(|problem| records.malformed(record.line, problem))?;
+                self.add_sentence(words).map_err(|error| records.located(record.line, error))
+            })
         })
     }
 

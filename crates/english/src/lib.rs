@@ -26,6 +26,11 @@ part!(
     "categories.sentval"
 );
 part!(
+    /// The parser, which reads the word classes of [`TAGGERS`].
+    PARSER,
+    "parser.sentval"
+);
+part!(
     /// The checker's lexicon.
     LEXICON,
     "lexicon.sentval"

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sentval_check::has_encoder;
-use sentval_check::train::PARTS;
+use sentval_check::train::{NEEDED_PARTS, PARTS};
 use sentval_store::Store;
 
 /// What stands for the built-in model in place of a path. A file of that name is `./english`.
@@ -25,9 +25,9 @@ pub fn open_model(path: &Path) -> anyhow::Result<Store> {
         anyhow::bail!("this build has no built-in model; name a model file");
     }
     if path.is_dir() {
-        let files = PARTS.map(|part| path.join(format!("{part}.sentval")));
-        let (encoder, needed) = files.split_last().expect("there are parts");
-        return Ok(Store::open_all(needed.iter().chain(encoder.exists().then_some(encoder)))?);
+        let files = PARTS.map(|part| part_file(path, part));
+        let (needed, others) = files.split_at(NEEDED_PARTS);
+        return Ok(Store::open_all(needed.iter().chain(others.iter().filter(|file| file.exists())))?);
     }
     let store = Store::open(path)?;
     let is_encoder = has_encoder(&store) && store.sections().all(|(name, _)| name.starts_with("encoder."));
@@ -41,4 +41,9 @@ pub fn refuse_overwriting(files: &[PathBuf], output: &Path) -> anyhow::Result<()
         Some(file) => anyhow::bail!("{} is training data, so the model cannot be written there", file.display()),
         None => Ok(()),
     }
+}
+
+/// Where a part of a checker is in its folder.
+pub fn part_file(folder: &Path, part: &str) -> PathBuf {
+    folder.join(format!("{part}.sentval"))
 }

@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sentval_corpus::{Cut, Error, Format, Problem, ReadOptions, Reader, Sentence};
 use sentval_text::Input;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Reading")]
 pub struct ReadArguments {
     /// The format of the input [default: recognised from its content]

@@ -13,6 +13,7 @@ use sentval_text::Input;
 use crate::Status;
 use crate::corpus::ReadArguments;
 use crate::model::{BUILT_IN, open_model};
+pub use train::read_treebank;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

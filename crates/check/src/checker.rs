@@ -124,6 +124,10 @@ impl Checker {
 
     /// A verdict on each sentence, on all of rayon's threads. No verdict depends on another sentence.
     pub fn check(&self, sentences: &[Sentence], settings: &Settings) -> Vec<Verdict> {
+        self.signals.lexicon.scope.check(sentences, |narrowed| self.check_narrowed(narrowed, settings))
+    }
+
+    fn check_narrowed(&self, sentences: &[Sentence], settings: &Settings) -> Vec<Verdict> {
         let is_long = |sentence: &Sentence| sentence.tokens.len() > MAX_SENTENCE_TOKENS;
         let check_run = |run: &[Sentence]| match run {
             [long] if is_long(long) => vec![self.check_in_parts(long, settings)],

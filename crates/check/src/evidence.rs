@@ -64,8 +64,10 @@ pub struct Overview {
     /// Its log10 probability, and that of its words taken one by one.
     pub log10: f32,
     pub unigram_log10: f32,
+    /// What its rare words lose besides, each among those that its term stands for.
+    pub within_terms: f32,
     /// The shares of its tokens that are unknown, that have a capital, and that are code or symbols.
-    unknown: f32,
+    pub unknown: f32,
     capitals: f32,
     code: f32,
 }
@@ -153,6 +155,7 @@ impl Overview {
             wrong,
             log10: scores.iter().map(Scored::log10).sum(),
             unigram_log10: scores.iter().map(|score| score.by_order[0]).sum(),
+            within_terms: reading.words.iter().map(Word::log10_within_term).sum(),
             unknown: share(Word::is_unknown),
             capitals: share(|word| word.case != Case::Lower && !word.opens && !word.is_common()),
             code: share(|word| word.entry.term == class::CODE || word.kind == TokenKind::Symbol),

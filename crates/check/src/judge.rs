@@ -10,7 +10,7 @@ use crate::network::sigmoid;
 
 /// The features of a contender: a candidate's own, and those that compare it with the others.
 pub const CONTENDER_FEATURES: usize = FEATURES + 8;
-pub const SENTENCE_FEATURES: usize = 8;
+pub const SENTENCE_FEATURES: usize = 10;
 /// The prefixes of the sections of the judge that does without the encoder, and of the one that hears it.
 pub const FAST_JUDGE: &str = "judge";
 pub const FULL_JUDGE: &str = "judge.full";
@@ -34,8 +34,8 @@ pub struct Judge {
 pub struct Calibration {
     /// The offset and the slope that turn the second forest's log-odds into true ones.
     pub edit: [f32; 2],
-    /// The weights of [`sentence_features`] in the log-odds that a sentence is right.
-    pub sentence: [f32; SENTENCE_FEATURES],
+    /// The weights of [`sentence_features`] in the log-odds that a sentence is right; the last may be missing.
+    pub sentence: Vec<f32>,
     /// The least confidence that is reported by default.
     pub threshold: f32,
 }
@@ -112,7 +112,7 @@ impl Judge {
     /// The probability that a sentence is right, given the confidences of all its contenders.
     pub fn probability(&self, overview: &Overview, confidences: &[f32]) -> f64 {
         let features = sentence_features(overview, confidences);
-        let log_odds: f32 = features.iter().zip(self.calibration.sentence).map(|(value, weight)| value * weight).sum();
+        let log_odds: f32 = features.iter().zip(&self.calibration.sentence).map(|(value, weight)| value * weight).sum();
         1.0 / (1.0 + f64::from(-log_odds).exp())
     }
 
@@ -137,5 +137,16 @@ pub fn sentence_features(overview: &Overview, confidences: &[f32]) -> [f32; SENT
     let words = overview.tokens + 1.0;
     let fit = (overview.log10 - overview.unigram_log10) / words;
     let [of_network, of_encoder] = overview.suspicions.map(|expected| expected.max(1e-6).ln());
-    [1.0, (surprise + 0.1).ln(), of_network, of_encoder, overview.wrong, fit, overview.log10 / words, words.ln()]
+    [
+        1.0,
+        (surprise + 0.1).ln(),
+        of_network,
+        of_encoder,
+        overview.wrong,
+        fit,
+        overview.log10 / words,
+        words.ln(),
+        overview.within_terms / words,
+        overview.unknown,
+    ]
 }

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use sentval_store::{Array, Result, Store, Writer};
 
 use crate::language::{Form, Orthography};
+use crate::scope::Scope;
 use crate::spelling::Speller;
 use crate::tables::{Multimap, Strings, hash};
 
@@ -66,6 +67,11 @@ impl Entry {
         self.flags & flags != 0
     }
 
+    /// Whether it is known to be a real word or a name.
+    pub fn is_vouched_for(&self) -> bool {
+        self.has(flag::WORD | flag::NAME)
+    }
+
     /// Whether it takes a capital wherever it stands.
     pub fn is_proper(&self) -> bool {
         self.capitals > 230 || self.has(flag::NAME) && !self.has(flag::WORD)
@@ -84,6 +90,7 @@ impl Entry {
 #[derive(Clone, Default)]
 pub struct Lexicon {
     pub orthography: Orthography,
+    pub scope: Scope,
     /// Words in lower case.
     pub texts: Strings,
     pub entries: Array<Entry>,
@@ -143,6 +150,7 @@ impl Lexicon {
     pub fn read(store: &Store) -> Result<Self> {
         Ok(Self {
             orthography: store.json("lexicon.orthography")?,
+            scope: Scope::read(store)?,
             texts: Strings::read(store, "lexicon.texts")?,
             entries: store.array("lexicon.entries")?,
             index: Multimap::read(store, "lexicon.index")?,
@@ -155,6 +163,7 @@ impl Lexicon {
 
     pub fn write(&self, writer: &mut Writer) -> Result<()> {
         writer.add_json("lexicon.orthography", &self.orthography)?;
+        self.scope.write(writer)?;
         self.texts.write(writer, "lexicon.texts")?;
         writer.add("lexicon.entries", &self.entries)?;
         self.index.write(writer, "lexicon.index")?;

@@ -34,6 +34,7 @@ mod reading;
 mod realize;
 mod records;
 mod render;
+mod scope;
 mod spelling;
 mod suspicions;
 mod tables;

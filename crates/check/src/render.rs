@@ -129,7 +129,7 @@ fn cased(lexicon: &Lexicon, reading: &Reading<'_>, change: &Change) -> String {
     fix
 }
 
-fn capitalized(text: &str) -> String {
+pub fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -25,7 +25,13 @@ pub struct Multimap {
 impl Multimap {
     /// The values of one key keep their order.
     pub fn new(pairs: impl IntoIterator<Item = (u64, u32)>) -> Self {
-        let mut pairs: Vec<[u32; 2]> = pairs.into_iter().map(|(key, value)| [fingerprint(key), value]).collect();
+        Self::default().with(pairs)
+    }
+
+    /// These pairs and some more.
+    pub fn with(&self, more: impl IntoIterator<Item = (u64, u32)>) -> Self {
+        let more = more.into_iter().map(|(key, value)| [fingerprint(key), value]);
+        let mut pairs: Vec<[u32; 2]> = self.pairs.iter().copied().chain(more).collect();
         pairs.sort_by_key(|pair| pair[0]);
         let buckets = pairs.len() / 3 + 1;
         let start = |index: usize| pairs.partition_point(|pair| bucket(pair[0], buckets) < index) as u32;

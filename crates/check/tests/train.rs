@@ -22,10 +22,13 @@ fn corpus(sentences: usize) -> Input {
 }
 
 fn trained(sources: &Sources, threads: usize) -> sentval_check::Result<Vec<u8>> {
-    let options = Options { passes: 2.0, false_alarms: 0.02, checkpoints: None };
+    let options = Options { passes: Some(2.0), ..Options::default() };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let mut writer = Writer::in_memory();
-    pool.install(|| train(sources, &options, &|_| ()))?.iter().try_for_each(|part| write_part(part, &mut writer))?;
+    pool.install(|| train(sources, &options, &|_| ()))?
+        .parts
+        .iter()
+        .try_for_each(|(_, part)| write_part(part, &mut writer))?;
     Ok(writer.finish()?)
 }
 
@@ -58,11 +61,11 @@ fn text_alone_makes_a_checker_and_threads_do_not_change_it() {
 fn checkpoints_give_the_same_model_again() {
     let (sources, folder) =
         (Sources { corpus: vec![corpus(8_000)], ..Sources::default() }, tempfile::tempdir().unwrap());
-    let options = Options { passes: 1.0, false_alarms: 0.02, checkpoints: Some(folder.path().into()) };
+    let options = Options { passes: Some(1.0), checkpoints: Some(folder.path().into()), ..Options::default() };
     let run = || {
         let (log, mut writer) = (std::sync::Mutex::new(String::new()), Writer::in_memory());
-        let parts = train(&sources, &options, &|line| log.lock().unwrap().push_str(line)).unwrap();
-        parts.iter().for_each(|part| write_part(part, &mut writer).unwrap());
+        let parts = train(&sources, &options, &|line| log.lock().unwrap().push_str(line)).unwrap().parts;
+        parts.iter().for_each(|(_, part)| write_part(part, &mut writer).unwrap());
         (writer.finish().unwrap(), log.into_inner().unwrap().matches("taken from").count())
     };
     let (first, second) = (run(), run());

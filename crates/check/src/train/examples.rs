@@ -7,9 +7,9 @@ use sentval_store::Store;
 use sentval_text::Input;
 use serde::Serialize;
 
-use super::corpus::Corpus;
+use super::corpus::{Corpus, held_out_share};
 use super::school::{School, Share, clean};
-use super::{HELD_OUT_WORDS, seeded};
+use super::seeded;
 use crate::Result;
 use crate::encoder::{self, LABELS_SECTION};
 use crate::labels::Labels;
@@ -55,12 +55,13 @@ pub fn examples<E: From<crate::Error>>(
 ) -> Result<(), E> {
     let (lexicon, network, known) = open(model, encoder).map_err(crate::Error::from)?;
     let texts = sources.marked.iter().map(Marked::read_texts).collect::<Result<Vec<_>>>()?.concat();
-    let corpus = if sources.corpus.is_empty() {
+    let mut corpus = if sources.corpus.is_empty() {
         let lines: Vec<String> = texts.iter().flatten().map(|marked| marked.reversed().text).collect();
-        Corpus::read(&[Input::memory("the corrected sentences", lines.join("\n"))], &[], 0)?
+        Corpus::read(&[Input::memory("the corrected sentences", lines.join("\n"))], &[], None, 0.0)?
     } else {
-        Corpus::read(&sources.corpus, &[], HELD_OUT_WORDS)?
+        Corpus::read(&sources.corpus, &[], None, held_out_share(model)?)?
     };
+    corpus.narrow(lexicon.scope);
     let school = School::new(&lexicon, &corpus, &texts)?;
     let labels = known.into_iter().fold(school.labels(MIN_LABEL_COUNT), Labels::united);
     let header = serde_json::json!({"edits": labels, "labels": labels.count(), "insertions": labels.range(true).end});

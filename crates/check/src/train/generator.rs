@@ -132,6 +132,30 @@ impl<'a> Generator<'a> {
         self.with_error(&reading, (0..20).find_map(attempt))
     }
 
+    /// `text` with any one word taken for another, as a recogniser may take it: mostly for a common one.
+    pub fn misword(&self, text: &str, random: &mut impl Rng) -> Marked {
+        let sentence = Sentence::new(text);
+        let reading = Reading::new(self.lexicon, &sentence);
+        let attempt = |_| {
+            let at = (0..reading.words.len()).choose(random).filter(|&at| reading.words[at].kind == TokenKind::Word)?;
+            // By Zipf's law, the logarithm of a word's rank is spread evenly.
+            let rank = (self.lexicon.entries.len() as f32).powf(random.random()) as WordId - 1;
+            let text = Some(self.lexicon.text(class::COUNT + rank)).filter(|text| self.lexicon.is_word(text))?;
+            (reading.words[at].key != text).then(|| Change { span: at..at + 1, fix: text.into(), action: Action::Put })
+        };
+        self.with_error(&reading, (0..20).find_map(attempt))
+    }
+
+    /// `text` with one error of any of those sorts, unless it has no word that suits.
+    pub fn spoil_once(&self, text: &str, random: &mut impl Rng) -> Option<Marked> {
+        let copy = match random.random_range(0..3) {
+            0 => self.slip_once(text, random),
+            1 => self.garble(text, random),
+            _ => self.misword(text, random),
+        };
+        (copy.text != text).then_some(copy)
+    }
+
     fn with_error(&self, reading: &Reading<'_>, error: Option<Change>) -> Marked {
         let edits = error.map(|change| render(self.lexicon, reading, &change)).into_iter().collect();
         Marked { text: reading.sentence.text.clone(), edits }.reversed()
@@ -201,14 +225,16 @@ impl<'a> Generator<'a> {
             Case::Capital if word.entry.is_proper() && word.entry.frequency > 70 => {
                 offer(0.025, Error::Do(Action::Lowercase))
             }
-            Case::Lower if !word.is_common() => offer(0.002, Error::Do(Action::Capitalize)),
+            Case::Lower if !word.is_common() && !self.lexicon.scope.ignores_case => {
+                offer(0.002, Error::Do(Action::Capitalize))
+            }
             _ => {}
         }
         if word.is_name() || word.is_doubtful() {
             return;
         }
         let common = f32::from(word.is_common());
-        offer(0.003 * (1.0 - common) + 0.0009 * word.key.len() as f32, Error::Do(Action::Respell));
+        offer(0.003 * (1.0 - common) + 0.0009 * word.key.chars().count() as f32, Error::Do(Action::Respell));
         offer(0.008 - 0.002 * common, Error::Do(Action::Confuse));
         offer(0.0003 + 0.001 * common, Error::Do(Action::Undouble));
         offer(0.002 * common, Error::Omit);

@@ -90,7 +90,7 @@ pub fn calibrate(judge: &mut Judge, marked: &[Case<'_>], clean: &[Case<'_>], fal
     let threshold =
         highest.get((false_alarms * highest.len() as f32) as usize).map_or(0.5, |&confidence| confidence.next_up());
     // What is likelier right than wrong is never an error, however few the false alarms.
-    judge.calibration = Calibration { edit, sentence, threshold: threshold.max(0.5) };
+    judge.calibration = Calibration { edit, sentence: sentence.into(), threshold: threshold.max(0.5) };
     highest.partition_point(|&confidence| confidence >= judge.calibration.threshold) as f32
         / highest.len().max(1) as f32
 }
@@ -140,7 +140,7 @@ fn boost(samples: &[Sample<'_>], features: usize, trees: usize, rate: f32) -> Re
 }
 
 /// The weights of a logistic model, drawn a little towards `prior`, by coordinate descent on a quadratic bound.
-fn logistic_regression<const N: usize>(samples: &[([f32; N], bool)], prior: [f32; N]) -> [f32; N] {
+pub fn logistic_regression<const N: usize>(samples: &[([f32; N], bool)], prior: [f32; N]) -> [f32; N] {
     let mut weights = prior;
     for index in (0..N).cycle().take(N * 1000) {
         let (mut slope, mut curvature) = (weights[index] - prior[index], 1.0);

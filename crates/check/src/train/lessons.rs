@@ -106,6 +106,9 @@ impl Lessons<'_> {
         }
         let clean = Sheet::new(school.held_out(Share::Calibration).map(clean), 1.0);
         let flagged = judge::calibrate(&mut judge, &marked.cases(signals), &clean.cases(signals), false_alarms);
+        if school.marked(Share::Calibration).len() < MIN_MARKED {
+            judge.calibration.sentence = super::ranking::weights(school, signals, &judge);
+        }
         let (threshold, percent) = (judge.calibration.threshold, 100.0 * flagged);
         (self.log)(&format!("judge: a threshold of {threshold:.3} flags {percent:.1}% of held-out clean sentences"));
         Ok(judge)

@@ -14,7 +14,14 @@ use super::neighbours::{confusions, counterparts, speller};
 use crate::language::{Form, Language};
 use crate::lexicon::{Entry, Lexicon, WordId, class, flag};
 use crate::reading::{Case, Reading};
+use crate::scope::Scope;
+use crate::spelling::index_keys;
 use crate::tables::{Multimap, Strings, hash};
+
+/// A house corpus vouches for a word that two of its stretches use, or one this often.
+const MIN_HOUSE_USES: u32 = 3;
+/// A use in a house corpus counts for at most this many in the general one.
+const MAX_HOUSE_SCALE: f64 = 50.0;
 
 /// How a word is used in the corpus.
 #[derive(Clone, Copy, Default)]
@@ -59,10 +66,10 @@ impl Thresholds {
     }
 }
 
-pub fn build(stretches: &[Stretch], words: usize, lists: &Lists, language: &Language) -> Lexicon {
-    let mut lexicon = Lexicon { orthography: language.orthography.clone(), ..Lexicon::default() };
+pub fn build(stretches: &[Stretch], words: usize, lists: &Lists, language: &Language, scope: Scope) -> Lexicon {
+    let mut lexicon = Lexicon { orthography: language.orthography.clone(), scope, ..Lexicon::default() };
     let least = Thresholds::new(words, !lists.flags.is_empty());
-    let mut usages = count(&lexicon, stretches);
+    let mut usages = count(&lexicon, &stretches.iter().collect::<Vec<_>>());
     let ending = language.orthography.possessive.as_deref();
     let is_possessive = |key: &str| ending.is_some_and(|ending| key.ends_with(ending));
     for key in lists.flags.keys() {
@@ -123,19 +130,75 @@ pub fn build(stretches: &[Stretch], words: usize, lists: &Lists, language: &Lang
     }
     lexicon.entries = entries.into();
     lexicon.inflections = families.links;
-    lexicon.confusions = confusions(&lexicon, lists, &language.morphology.confusions);
+    lexicon.confusions = confusions(&lexicon, lists, &language.morphology);
     lexicon
+}
+
+/// `base` with the words of a house corpus, which counts for `share` of all text. Ids and terms stay as they are,
+/// since the other parts of the model go by them.
+pub fn extended(base: &Lexicon, stretches: &[&Stretch], lists: &Lists, share: f64) -> Lexicon {
+    let mut usages = count(base, stretches);
+    lists.flags.keys().for_each(|key| usages.entry(key.clone()).or_default().is_word = true);
+    let mut usages: Vec<_> = usages.into_iter().filter(|(_, usage)| usage.is_word).collect();
+    usages.sort_by(|(a, first), (b, second)| (Reverse(first.count), a).cmp(&(Reverse(second.count), b)));
+    let count_of = |logarithm: u8| (f64::from(logarithm) / 8.0).exp2() - 1.0;
+    let general: f64 = base.entries.iter().map(|entry| count_of(entry.frequency)).sum();
+    let house: f64 = usages.iter().map(|(_, usage)| f64::from(usage.count)).sum();
+    let scale = (share / (1.0 - share) * general / house).min(MAX_HOUSE_SCALE);
+    let ending = base.orthography.possessive.as_deref();
+
+    let (mut entries, mut added, mut offered) = (base.entries.to_vec(), Vec::new(), Vec::new());
+    for (key, usage) in &usages {
+        let listed = lists.flags.get(key).map_or(0, |flags| flags & (flag::WORD | flag::NAME));
+        let is_misspelling = base.speller.listed.get(hash(key)).next().is_some();
+        let is_possessive = ending.is_some_and(|ending| key.ends_with(ending));
+        let is_settled = usage.stretches >= 2 || usage.count >= MIN_HOUSE_USES;
+        if listed == 0 && (is_misspelling || is_possessive || !is_settled) {
+            continue;
+        }
+        let id = base.find(key).unwrap_or_else(|| {
+            added.push(key.as_str());
+            entries.push(Entry::default());
+            entries.len() as WordId - 1
+        });
+        let (entry, capitals) = (&mut entries[id as usize], usage.capital + usage.upper);
+        let is_lower_case = usage.inside - capitals >= 2 && 3 * capitals < 2 * usage.inside;
+        let vouched =
+            if is_lower_case { flag::WORD } else { flag::NAME * u8::from(listed == 0 && !entry.has(flag::WORD)) };
+        if !entry.is_vouched_for() {
+            entry.flags |= if 4 * usage.upper > 3 * usage.inside { flag::ACRONYM } else { 0 };
+            offered.extend(index_keys(&base.orthography, key, true).into_iter().map(|key| (key, id)));
+        }
+        entry.flags |= listed | vouched;
+        let (old, inside) = (count_of(entry.frequency), scale * f64::from(usage.inside));
+        let written_large = old * f64::from(entry.capitals) + 255.0 * scale * f64::from(capitals);
+        entry.capitals = (written_large / (old + inside).max(1.0)) as u8;
+        entry.frequency = logarithm((old + scale * f64::from(usage.count)) as u32).max(entry.frequency);
+        entry.spread =
+            logarithm((count_of(entry.spread) + scale * f64::from(usage.stretches)) as u32).max(entry.spread);
+        if entry.term < class::COUNT {
+            entry.term = entry.rare_class();
+        }
+    }
+    let first = base.entries.len() as WordId;
+    let mut lexicon = base.clone();
+    lexicon.texts = Strings::new((0..first).map(|id| base.text(id)).chain(added.iter().copied()));
+    lexicon.index = base.index.with(added.iter().zip(first..).map(|(key, id)| (hash(key), id)));
+    lexicon.speller.near = base.speller.near.with(offered);
+    Lexicon { entries: entries.into(), ..lexicon }
 }
 
 /// The lexicon without the words that it has only from the corpus. To it, the corpus's jargon looks as the jargon of
 /// some other field does to the real one, so training with it shows how to let such words pass.
+/// Without word lists, a tenth of the words stand for the jargon.
 pub fn without_jargon(lexicon: &Lexicon, lists: &Lists) -> Lexicon {
     let is_jargon = |id: WordId| {
         let (text, listed) = (lexicon.text(id), lists.flags.get(lexicon.text(id)).copied().unwrap_or(0));
         id > 1000
-            && !lists.flags.is_empty()
-            && listed & (flag::WORD | flag::NAME) == 0
-            && text.chars().all(char::is_alphabetic)
+            && match lists.flags.is_empty() {
+                true => hash(text).is_multiple_of(10),
+                false => listed & (flag::WORD | flag::NAME) == 0 && text.chars().all(char::is_alphabetic),
+            }
     };
     let index = Multimap::new(
         (class::COUNT..lexicon.entries.len() as WordId)
@@ -155,13 +218,14 @@ fn logarithm(count: u32) -> u8 {
     (8.0 * (count as f32 + 1.0).log2()) as u8
 }
 
-fn count(empty: &Lexicon, stretches: &[Stretch]) -> HashMap<CompactString, Usage> {
-    let article = empty.orthography.article.as_ref().map(|(first, second)| [first, second]);
-    let add = |mut usages: HashMap<CompactString, Usage>, (index, stretch): (usize, &Stretch)| {
+fn count(lexicon: &Lexicon, stretches: &[&Stretch]) -> HashMap<CompactString, Usage> {
+    let article = lexicon.orthography.article.as_ref().map(|(first, second)| [first, second]);
+    let add = |mut usages: HashMap<CompactString, Usage>, (index, stretch): (usize, &&Stretch)| {
         for sentence in stretch.sentences() {
-            let words = Reading::new(empty, &sentence).words;
+            let words = Reading::new(lexicon, &sentence).words;
             // Title case says nothing about a word.
-            let is_titled = !words.last().is_some_and(|last| last.is_punctuation());
+            let is_titled =
+                !lexicon.scope.ignores_punctuation && !words.last().is_some_and(|last| last.is_punctuation());
             let mut after_article: Option<usize> = None;
             for word in words {
                 let article = article.and_then(|forms| forms.iter().position(|form| word.key == *form));
@@ -171,7 +235,7 @@ fn count(empty: &Lexicon, stretches: &[Stretch]) -> HashMap<CompactString, Usage
                     continue;
                 }
                 let usage = usages.entry(word.key).or_default();
-                let inside = !word.opens && !is_titled;
+                let inside = lexicon.scope.ignores_case || !word.opens && !is_titled;
                 usage.count += 1;
                 usage.stretches += u32::from(std::mem::replace(&mut usage.last_stretch, index + 1) != index + 1);
                 usage.inside += u32::from(inside);

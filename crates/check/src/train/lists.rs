@@ -58,7 +58,16 @@ impl Lists {
     }
 }
 
-pub fn read_language(input: &Input) -> Result<Language> {
+/// The language file, with messages that suit any language if it has none.
+pub fn language(input: Option<&Input>) -> Result<Language> {
+    let mut language = input.map(read_language).transpose()?.unwrap_or_default();
+    if language.messages.rules.is_empty() {
+        language.messages = toml::from_str(include_str!("../../data/messages.toml")).expect("the tests read them");
+    }
+    Ok(language)
+}
+
+fn read_language(input: &Input) -> Result<Language> {
     let text = input.text()?;
     let language: Language = toml::from_str(&text).map_err(|error| {
         let line = error.span().map(|span| text[..span.start].matches('\n').count() as u64 + 1);

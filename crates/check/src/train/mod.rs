@@ -1,6 +1,10 @@
 //! Makes a checker from text. The same inputs give the same model on any number of threads.
 
+mod adapt;
 mod corpus;
+mod documents;
+mod endings;
+mod evaluation;
 mod examples;
 mod generator;
 mod gradient;
@@ -11,6 +15,8 @@ mod lists;
 mod morphology;
 mod neighbours;
 mod network;
+mod ngrams;
+mod ranking;
 mod sampler;
 mod school;
 mod stages;
@@ -21,19 +27,23 @@ use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use sentval_store::{Store, Writer};
 use sentval_text::Input;
+use serde::Serialize;
 
 use crate::Result;
 use crate::tables::combine;
+pub use evaluation::Evaluation;
 pub use examples::{ExampleSources, examples};
 pub use stages::train;
-
-const HELD_OUT_WORDS: usize = 1_200_000;
 
 /// What a checker is made from. Only the corpus is needed; `docs/training.md` gives each format.
 #[derive(Default)]
 pub struct Sources {
-    /// Clean text, with a paragraph on each line, or Markdown.
+    /// Clean text: plain, documents with markup, or JSON Lines.
     pub corpus: Vec<Input>,
+    /// The field that holds the text, if the corpus is JSON Lines whatever its names.
+    pub field: Option<String>,
+    /// A checker to adapt to the corpus. Of the other sources, only text and lists of words are then read.
+    pub base: Option<Store>,
     /// More text of that form, whose words are counted but whose sentences are not taken as right.
     pub unedited: Vec<Input>,
     /// Texts whose errors are marked.
@@ -56,25 +66,81 @@ pub struct Sources {
     pub wordnet: Option<PathBuf>,
     /// An encoder that `training/` made from the same corpus and marked texts.
     pub encoder: Option<Store>,
+    /// A tagger, a name finder or both, which read words alone.
+    pub taggers: Option<Store>,
+    /// A parser.
+    pub parser: Option<Store>,
 }
 
 /// How to train.
+#[derive(Clone)]
 pub struct Options {
-    /// How many times the corpus's length the network sees, with new errors each time.
-    pub passes: f32,
+    /// How many times the corpus's length the network sees, with new errors each time; `None` to let its size decide.
+    pub passes: Option<f32>,
+    /// Whether the network and the judges learn from all of a large corpus, however long that takes.
+    pub is_thorough: bool,
+    /// The share of the corpus that is held out, up to about 1.2 million words.
+    pub held_out: f64,
     /// The share of held-out clean sentences that the default threshold may flag.
     pub false_alarms: f32,
+    /// Whether the model may store sentences of the corpus, to show as examples.
+    pub keeps_examples: bool,
     /// A folder that keeps each finished part. A part that is there is not made again.
     pub checkpoints: Option<PathBuf>,
 }
 
-/// The parts that [`train`] returns, in order. Each is a whole model file. A checker needs the sections of all but
-/// the last, which is there only if the sources have one.
-pub const PARTS: [&str; 4] = ["lexicon", "words", "judge", "encoder"];
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            passes: None,
+            is_thorough: false,
+            held_out: 0.15,
+            false_alarms: 0.025,
+            keeps_examples: false,
+            checkpoints: None,
+        }
+    }
+}
+
+/// A new checker, and what is known of it.
+#[derive(Serialize)]
+pub struct Trained {
+    /// Its [`PARTS`], with their names.
+    #[serde(skip)]
+    pub parts: Vec<(&'static str, Store)>,
+    /// How it does on held-out text.
+    pub evaluation: Evaluation,
+    /// How the checker that it was adapted from does on the same text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<Evaluation>,
+    /// What it does not check.
+    pub unchecked: Vec<Unchecked>,
+}
+
+/// A check that the sources cannot support.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Unchecked {
+    /// Its name.
+    pub check: &'static str,
+    /// What it lacks.
+    pub reason: &'static str,
+}
+
+/// The names of the parts that [`train`] can return, in order. Each is a whole model file.
+pub const PARTS: [&str; 6] = ["lexicon", "words", "judge", "encoder", "taggers", "parser"];
+/// Every checker has so many of those. The others are there only if the sources have them.
+pub const NEEDED_PARTS: usize = 3;
 
 /// Adds all of a part's sections to a model file.
 pub fn write_part(part: &Store, writer: &mut Writer) -> Result<()> {
     Ok(part.sections().try_for_each(|(name, _)| writer.copy(part, name))?)
+}
+
+/// The sections that `make` writes.
+fn made(make: impl FnOnce(&mut Writer) -> Result<()>) -> Result<Store> {
+    let mut writer = Writer::in_memory();
+    make(&mut writer)?;
+    Ok(Store::from_bytes(writer.finish()?)?)
 }
 
 /// The random numbers for item `index` of the job `seed`.

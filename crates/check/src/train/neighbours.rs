@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use compact_str::CompactString;
 use rayon::prelude::*;
 
+use super::endings::likely_forms;
 use super::lists::Lists;
-use crate::language::rows;
+use crate::language::{Morphology, rows};
 use crate::lexicon::{Lexicon, WordId, class, flag};
 use crate::spelling::{Speller, index_keys};
 use crate::tables::{Multimap, hash};
@@ -108,10 +109,10 @@ pub fn counterparts(lexicon: &Lexicon, british_and_us: &[(String, String)]) -> M
 }
 
 /// For each real word: those that the language file sets beside it, its homophones, and its likeliest look-alikes.
-pub fn confusions(lexicon: &Lexicon, lists: &Lists, table: &str) -> Multimap {
+pub fn confusions(lexicon: &Lexicon, lists: &Lists, rules: &Morphology) -> Multimap {
     let is_meant = |id: WordId| id < MEANT_IDS && lexicon.entry(id).has(flag::WORD) && lexicon.text(id).len() > 1;
     let mut sets: Vec<Vec<WordId>> =
-        rows(table).map(|row| row.iter().filter_map(|word| lexicon.find(word)).collect()).collect();
+        rows(&rules.confusions).map(|row| row.iter().filter_map(|word| lexicon.find(word)).collect()).collect();
     let listed = sets.len();
     let mut by_sound: BTreeMap<&str, Vec<WordId>> = BTreeMap::new();
     for (word, ways) in lists.pronunciations.iter().filter(|(word, _)| lexicon.is_word(word)) {
@@ -153,6 +154,9 @@ pub fn confusions(lexicon: &Lexicon, lists: &Lists, table: &str) -> Multimap {
         first.len() == second.len() && shared >= 2 && shared + 2 >= first.len()
     };
     pairs.extend(habitual().flat_map(|written| habitual().map(move |meant| (written, meant))).filter(starts_alike));
+    if rules.endings.is_empty() {
+        pairs.extend(likely_forms(lexicon));
+    }
     pairs.retain(|&(written, meant)| {
         written != meant && !lexicon.counterparts.get(written.into()).any(|id| id == meant)
     });

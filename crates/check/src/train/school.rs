@@ -1,5 +1,6 @@
 //! The sentences that the models learn from: marked, with generated errors, and clean.
 
+use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 use sentval_text::Sentence;
 
@@ -12,12 +13,17 @@ use crate::marked::{Example, Marked};
 use crate::tables::hash;
 use crate::{Error, Result};
 
+/// Without marked texts to show wrong order and wrong words, these shares of the erring sentences get them.
+const GARBLED: f32 = 0.35;
+const MISWORDED: f32 = 0.15;
+
 /// What a text is kept for. The judges must learn from what the taggers say of text that they have not seen.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Share {
     Taggers,
     Judges,
     Calibration,
+    Evaluation,
 }
 
 impl Share {
@@ -29,6 +35,15 @@ impl Share {
             _ => Self::Taggers,
         }
     }
+
+    /// The share of a held-out stretch of the corpus.
+    pub fn of_stretch(index: usize) -> Self {
+        match index % 8 {
+            0 | 4 => Self::Calibration,
+            2 => Self::Evaluation,
+            _ => Self::Judges,
+        }
+    }
 }
 
 pub struct School<'a> {
@@ -36,7 +51,9 @@ pub struct School<'a> {
     marked: Vec<(Example, Share)>,
     pub generator: Generator<'a>,
     pub sampler: Sampler<'a>,
-    held_out: &'a [Stretch],
+    corpus: &'a Corpus,
+    /// About the most held-out words that the judges get, and that calibration gets.
+    pub max_words: usize,
 }
 
 impl<'a> School<'a> {
@@ -49,7 +66,7 @@ impl<'a> School<'a> {
         );
         let sampler =
             sampler.ok_or_else(|| Error::content("the corpus", None, "it has no sentences of ordinary length"))?;
-        Ok(Self { lexicon, marked, generator, sampler, held_out: &corpus.held_out })
+        Ok(Self { lexicon, marked, generator, sampler, corpus, max_words: usize::MAX })
     }
 
     pub fn marked(&self, share: Share) -> Vec<&Example> {
@@ -68,7 +85,12 @@ impl<'a> School<'a> {
     }
 
     pub fn corrupted(&self, text: &str, random: &mut Pcg64Mcg) -> Example {
-        Example::new(self.lexicon, &self.generator.corrupt(text, random))
+        let erring = match self.marked.is_empty().then(|| random.random::<f32>()) {
+            Some(share) if share < GARBLED => self.generator.garble(text, random),
+            Some(share) if share < GARBLED + MISWORDED => self.generator.misword(text, random),
+            _ => self.generator.corrupt(text, random),
+        };
+        Example::new(self.lexicon, &erring)
     }
 
     pub fn slipped(&self, text: &str, random: &mut Pcg64Mcg) -> Example {
@@ -82,8 +104,8 @@ impl<'a> School<'a> {
 
     /// The clean sentences that are kept for the judges, or for calibration.
     pub fn held_out(&self, share: Share) -> impl Iterator<Item = &str> {
-        let is_own = move |(index, _): &(usize, _)| (index % 4 == 0) == (share == Share::Calibration);
-        self.held_out.iter().enumerate().filter(is_own).flat_map(|(_, stretch)| stretch.lines()).map(str::trim_start)
+        let step = self.corpus.held_out_for(share).map(Stretch::words).sum::<usize>().div_ceil(self.max_words);
+        self.corpus.held_out_for(share).step_by(step.max(1)).flat_map(Stretch::lines).map(str::trim_start)
     }
 }
 

@@ -2,50 +2,66 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use sentval_lm::{Layout, Model, PREFIX, Tokenizer, Trainer};
 use sentval_store::{Store, Writer, write_atomically};
-use sentval_text::Sentence;
 
-use super::corpus::Corpus;
+use super::corpus::{Corpus, SHARE_SECTION};
+use super::evaluation::Trial;
 use super::lessons::Lessons;
-use super::lists::{Lists, read_language};
+use super::lists::{self, Lists};
 use super::school::{School, Share};
-use super::{HELD_OUT_WORDS, Options, Sources, lexicon, write_part};
+use super::{Options, PARTS, Sources, Trained, Unchecked, adapt, lexicon, ngrams, write_part};
 use crate::encoder::Encoder;
 use crate::evidence::Signals;
 use crate::judge::{FAST_JUDGE, FULL_JUDGE};
+use crate::language::Language;
 use crate::lexicon::Lexicon;
 use crate::marked::Marked;
 use crate::network::Network;
-use crate::ngrams::{IDS_SECTION, Ngrams, ORDER};
+use crate::ngrams::Ngrams;
 use crate::patterns::Patterns;
-use crate::reading::Reading;
-use crate::{Error, Result};
+use crate::scope::Scope;
+use crate::{Checker, Error, Result};
 
 const MIN_WORDS: usize = 20_000;
+/// By default the network sees the corpus this many times, but no more tokens than this.
+const USUAL_PASSES: usize = 8;
+const USUAL_TOKENS: usize = 3_000_000;
+/// Unless training is thorough, the judges learn from this many held-out words at most.
+const JUDGES_WORDS: usize = 150_000;
 
 /// Trains a checker, telling `log` of each step.
-pub fn train(sources: &Sources, options: &Options, log: &(dyn Fn(&str) + Sync)) -> Result<Vec<Store>> {
+pub fn train(sources: &Sources, options: &Options, log: &(dyn Fn(&str) + Sync)) -> Result<Trained> {
     let encoder = sources.encoder.as_ref().map(Encoder::read).transpose()?.map(Arc::new);
-    let language = sources.language.as_ref().map(read_language).transpose()?.unwrap_or_default();
+    let language = lists::language(sources.language.as_ref())?;
     let texts = sources.marked.iter().map(Marked::read_texts).collect::<Result<Vec<_>>>()?.concat();
     let lists = Lists::read(sources)?;
-    let corpus = Corpus::read(&sources.corpus, &sources.unedited, HELD_OUT_WORDS)?;
-    if corpus.words < MIN_WORDS {
-        return Err(Error::CorpusTooSmall { words: corpus.words, needed: MIN_WORDS });
+    let mut corpus = Corpus::read(&sources.corpus, &sources.unedited, sources.field.as_deref(), options.held_out)?;
+    let needed = if sources.base.is_some() { adapt::MIN_WORDS } else { MIN_WORDS };
+    if corpus.words < needed {
+        return Err(Error::CorpusTooSmall { words: corpus.words, needed });
     }
-    log(&format!("read {} words, and {} marked texts", corpus.words, texts.len()));
+    let marked = if texts.is_empty() { String::new() } else { format!(", and {} marked texts", texts.len()) };
+    log(&format!("read {} words{marked}", corpus.words));
+    if let Some(base) = &sources.base {
+        return adapt::adapt(base, corpus, &lists, log);
+    }
 
+    let scope = corpus.scope();
+    corpus.narrow(scope);
     let lexicon_part = part(options, "lexicon", log, |writer| {
-        Ok(lexicon::build(&corpus.training, corpus.words, &lists, &language).write(writer)?)
+        writer.add_json(SHARE_SECTION, &options.held_out)?;
+        Ok(lexicon::build(&corpus.training, corpus.words, &lists, &language, scope).write(writer)?)
     })?;
     let lexicon = Lexicon::read(&lexicon_part)?;
-    let words_part = part(options, "words", log, |writer| estimate_ngrams(&lexicon, &corpus, writer))?;
+    let words_part = part(options, "words", log, |writer| ngrams::estimate(&lexicon, &corpus.training, writer))?;
 
-    let school = School::new(&lexicon, &corpus, &texts)?;
+    let mut school = School::new(&lexicon, &corpus, &texts)?;
+    if !options.is_thorough {
+        school.max_words = JUDGES_WORDS;
+    }
     let lessons = Lessons { school, without_jargon: lexicon::without_jargon(&lexicon, &lists), log };
-    let tokens = (options.passes * corpus.words as f32) as usize;
+    let usual = (USUAL_PASSES * corpus.words).min(USUAL_TOKENS).max(corpus.words * usize::from(options.is_thorough));
+    let tokens = options.passes.map_or(usual, |passes| (passes * corpus.words as f32) as usize);
     let base = Network::read(&part(options, "network", log, |writer| Ok(lessons.pretrain(tokens).write(writer)?))?)?;
     let tuned = part(options, "tuned", log, |writer| Ok(lessons.tune(&base).write(writer)?))?;
     let signals = Signals {
@@ -58,7 +74,7 @@ pub fn train(sources: &Sources, options: &Options, log: &(dyn Fn(&str) + Sync)) 
     let fast = part(options, "fast", log, |writer| {
         Ok(lessons.judge(&signals, options.false_alarms)?.write(writer, FAST_JUDGE)?)
     })?;
-    let judge_part = part(&Options { checkpoints: None, ..*options }, "judge", log, |writer| {
+    let judge_part = part(&Options { checkpoints: None, ..options.clone() }, "judge", log, |writer| {
         [&tuned, &fast].into_iter().try_for_each(|part| write_part(part, writer))?;
         signals.patterns.write(writer)?;
         if encoder.is_some() {
@@ -66,7 +82,24 @@ pub fn train(sources: &Sources, options: &Options, log: &(dyn Fn(&str) + Sync)) 
         }
         Ok(writer.add_json("judge.messages", &language.messages)?)
     })?;
-    Ok([lexicon_part, words_part, judge_part].into_iter().chain(sources.encoder.clone()).collect())
+    let given = [&sources.encoder, &sources.taggers, &sources.parser].map(Option::clone);
+    let all = [lexicon_part, words_part, judge_part].map(Some).into_iter().chain(given);
+    let parts: Vec<_> = PARTS.into_iter().zip(all).filter_map(|(name, part)| Some((name, part?))).collect();
+    let whole = parts.iter().map(|(_, part)| part.clone()).reduce(Store::overlaid).expect("there are parts");
+    let checker = Checker::new(&whole)?;
+    let evaluation = Trial::new(&corpus, corpus.held_out_for(Share::Evaluation), &checker).evaluate(&checker);
+    Ok(Trained { parts, evaluation, base: None, unchecked: unchecked(scope, &language, sources) })
+}
+
+fn unchecked(scope: Scope, language: &Language, sources: &Sources) -> Vec<Unchecked> {
+    let has_inflections = !language.morphology.irregular.is_empty() || sources.wordnet.is_some();
+    let all = [
+        (scope.ignores_punctuation, "punctuation", "over a third of the corpus has none"),
+        (scope.ignores_punctuation, "spacing", "it is checked only around punctuation"),
+        (scope.ignores_case, "capital", "over a third of the corpus does not mix capitals and small letters"),
+        (!has_inflections, "word-form", "no inflections are given, so a wrong ending is reported as confused-word"),
+    ];
+    all.into_iter().filter(|&(is_off, ..)| is_off).map(|(_, check, reason)| Unchecked { check, reason }).collect()
 }
 
 /// The part that `make` writes, or the one that an earlier run left among the checkpoints.
@@ -89,36 +122,4 @@ fn part(
         write_atomically(&path, &bytes).map_err(|error| Error::content(&path.display().to_string(), None, error))?;
     }
     Ok(Store::from_bytes(bytes)?)
-}
-
-fn estimate_ngrams(lexicon: &Lexicon, corpus: &Corpus, writer: &mut Writer) -> Result<()> {
-    // The larger the corpus, the more of its rare n-grams go. This finds more errors for the size than entropy pruning.
-    let prune = match corpus.words {
-        0..10_000_000 => Vec::new(),
-        10_000_000..40_000_000 => vec![0, 0, 1, 1],
-        _ => vec![0, 1, 2, 4],
-    };
-    let mut trainer = Trainer::new(sentval_lm::Options {
-        order: ORDER,
-        prune,
-        tokenizer: Tokenizer::SentvalLower,
-        ..Default::default()
-    })?;
-    for stretches in corpus.training.chunks(1024) {
-        let terms =
-            |sentence: Sentence| Reading::new(lexicon, &sentence).words.iter().map(|word| word.entry.term).collect();
-        let sentences: Vec<Vec<_>> =
-            stretches.par_iter().flat_map_iter(|stretch| stretch.sentences().map(terms)).collect();
-        for sentence in sentences {
-            trainer.add_sentence(sentence.into_iter().map(|term| lexicon.texts.bytes(term)))?;
-        }
-    }
-    let mut alone = Writer::in_memory();
-    trainer.write(Layout::COMPACT, &mut alone, PREFIX)?;
-    let store = Store::from_bytes(alone.finish()?)?;
-    let model = Model::from_store(&store, PREFIX)?;
-    let terms = lexicon.entries.iter().map(|entry| entry.term).max().unwrap_or(0);
-    let ids: Vec<u32> = (0..=terms).map(|term| model.vocabulary().id(lexicon.texts.bytes(term))).collect();
-    write_part(&store, writer)?;
-    Ok(writer.add(IDS_SECTION, &ids)?)
 }

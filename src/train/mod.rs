@@ -1,0 +1,209 @@
+//! `sentval train`: makes a checker from text.
+
+mod annotators;
+mod summary;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use clap::Args;
+use sentval_check::train::{Options, PARTS, Sources, train, write_part};
+use sentval_project::{Configs, Overrides};
+use sentval_store::{Store, Writer};
+use sentval_text::Input;
+
+use crate::Status;
+use crate::checking::probability;
+use crate::corpus::Figures;
+use crate::model::{open_model, part_file, refuse_overwriting};
+use crate::progress::Progress;
+
+/// The options that `--base` has no use for.
+const FOR_NEW_MODELS: [&str; 16] = [
+    "treebank",
+    "entities",
+    "keep_examples",
+    "language",
+    "marked",
+    "rare_words",
+    "us_words",
+    "gb_words",
+    "misspellings",
+    "pronunciations",
+    "wordnet",
+    "encoder",
+    "passes",
+    "thorough",
+    "false_alarms",
+    "checkpoints",
+];
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  sentval train hindi/*.txt --output hindi.sentval
+  sentval train docs/ --base english --output house.sentval")]
+pub struct Arguments {
+    /// Clean text: plain, documents, JSON Lines, or folders of documents; `-` or none reads standard input
+    corpus: Vec<PathBuf>,
+    /// The model file to write, or an existing folder to get one file for each part
+    #[arg(long, value_name = "M")]
+    output: PathBuf,
+    /// Adapt this model to the corpus's terms and phrases; `english` is the built-in one
+    #[arg(long, value_name = "M", conflicts_with_all = FOR_NEW_MODELS)]
+    base: Option<PathBuf>,
+    /// Read JSON Lines, and take the text from this field [default for *.jsonl: text]
+    #[arg(long, value_name = "NAME")]
+    field: Option<String>,
+    /// How to print the closing evaluation
+    #[arg(long, value_enum, default_value = "table", ignore_case = true)]
+    format: Figures,
+    /// Trees in brackets or dependencies, which give the model a tagger and a parser
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    treebank: Vec<PathBuf>,
+    /// Words with labels such as B-PER and O, which give the model a name finder
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    entities: Vec<PathBuf>,
+    /// Store some of the corpus's sentences in the model, for `score --explain` to show
+    #[arg(long, requires = "treebank")]
+    keep_examples: bool,
+    /// More text, whose words are counted but whose sentences are not taken as right
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    unedited: Vec<PathBuf>,
+    /// The language file: inflections, confusions and messages
+    #[arg(long, value_name = "FILE")]
+    language: Option<PathBuf>,
+    /// Corrected sentences: marked as [wrong→right], JSON Lines or M2
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    marked: Vec<PathBuf>,
+    /// Lists of words, one on each line
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    words: Vec<PathBuf>,
+    /// Lists of words so rare that they may be misspellings
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    rare_words: Vec<PathBuf>,
+    /// Lists of US spellings
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    us_words: Vec<PathBuf>,
+    /// Lists of British spellings
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    gb_words: Vec<PathBuf>,
+    /// Lists with a misspelling, a tab and its fix on each line
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    misspellings: Vec<PathBuf>,
+    /// A pronouncing dictionary in the CMU format
+    #[arg(long, value_name = "FILE")]
+    pronunciations: Option<PathBuf>,
+    /// A folder with WordNet's index files, for parts of speech
+    #[arg(long, value_name = "DIR")]
+    wordnet: Option<PathBuf>,
+    /// An encoder that training/train.py made from the same corpus and marked texts
+    #[arg(long, value_name = "FILE")]
+    encoder: Option<PathBuf>,
+    /// Learn from all of a large corpus: many times as slow, and finds more errors
+    #[arg(long)]
+    thorough: bool,
+    /// How many times the corpus's length the network sees, with new errors each time [default: by its size]
+    #[arg(long, value_name = "N")]
+    passes: Option<f32>,
+    /// The share of the corpus that is held out, from 0.05 to 0.5; never much over 1.2 million words
+    #[arg(long, value_name = "SHARE", default_value_t = Options::default().held_out)]
+    held_out: f64,
+    /// The share of held-out clean sentences that the default threshold may flag
+    #[arg(long, value_name = "P", default_value_t = Options::default().false_alarms, value_parser = probability)]
+    false_alarms: f32,
+    /// Keep each slow stage's result in this folder, and take from it those that are already there
+    #[arg(long, value_name = "DIR")]
+    checkpoints: Option<PathBuf>,
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+    ensure!(
+        arguments.passes.is_none_or(|passes| (0.001..=1000.0).contains(&passes)),
+        "--passes must be from 0.001 to 1000"
+    );
+    ensure!((0.05..=0.5).contains(&arguments.held_out), "--held-out must be from 0.05 to 0.5");
+    ensure!(
+        arguments.base.is_none() || !arguments.output.is_dir(),
+        "--base writes one file, so --output cannot be a folder"
+    );
+    let [corpus, unedited] = [documents(&arguments.corpus)?, documents(&arguments.unedited)?];
+    refuse_overwriting(
+        &[&corpus, &unedited, &arguments.marked, &arguments.words, &arguments.treebank, &arguments.entities]
+            .map(Vec::as_slice)
+            .concat(),
+        &arguments.output,
+    )?;
+    let inputs = |paths: &[PathBuf]| paths.iter().map(Input::new).collect();
+    let mut sources = Sources {
+        corpus: Input::all(&corpus),
+        field: arguments.field,
+        base: arguments.base.as_deref().map(open_model).transpose()?,
+        unedited: inputs(&unedited),
+        marked: inputs(&arguments.marked),
+        language: arguments.language.map(Input::new),
+        words: inputs(&arguments.words),
+        rare_words: inputs(&arguments.rare_words),
+        us_words: inputs(&arguments.us_words),
+        gb_words: inputs(&arguments.gb_words),
+        misspellings: inputs(&arguments.misspellings),
+        pronunciations: arguments.pronunciations.map(Input::new),
+        wordnet: arguments.wordnet,
+        encoder: arguments.encoder.map(Store::open).transpose()?,
+        ..Sources::default()
+    };
+    // Whatever cannot be written should fail before the long work, not after it.
+    let is_folder = arguments.output.is_dir();
+    let file_of = |part| if is_folder { part_file(&arguments.output, part) } else { arguments.output.clone() };
+    let mut writers = vec![Writer::create(file_of(PARTS[0]))?];
+    ensure!(
+        !is_folder || sources.encoder.is_some() || !file_of("encoder").exists(),
+        "{} would be left without its judge; name it with --encoder, or remove it",
+        file_of("encoder").display()
+    );
+    if let Some(folder) = &arguments.checkpoints {
+        std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+    }
+    let options = Options {
+        passes: arguments.passes,
+        is_thorough: arguments.thorough,
+        held_out: arguments.held_out,
+        false_alarms: arguments.false_alarms,
+        keeps_examples: arguments.keep_examples,
+        checkpoints: arguments.checkpoints,
+    };
+    let progress = Progress::start();
+    [sources.taggers, sources.parser] = annotators::train(&arguments.treebank, &arguments.entities, &progress)?;
+    progress.stage("training");
+    let trained = train(&sources, &options, &|message| progress.log(message))?;
+    for &(name, ref part) in &trained.parts {
+        if is_folder && name != PARTS[0] {
+            writers.push(Writer::create(file_of(name))?);
+        }
+        write_part(part, writers.last_mut().expect("there is one at least"))?;
+    }
+    for writer in writers {
+        writer.finish()?;
+    }
+    progress.log(&format!("wrote {}", arguments.output.display()));
+    drop(progress);
+    summary::print(&trained, arguments.format)?;
+    Ok(Status::Fine)
+}
+
+/// The files among `paths`, and the documents that `check` would find in the folders.
+fn documents(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    let (configs, mut files) = (Configs::new(Overrides::default(), None), Vec::new());
+    for path in paths {
+        if path.as_os_str() != "-" {
+            std::fs::metadata(path).with_context(|| path.display().to_string())?;
+        }
+        let found = if path.is_dir() {
+            configs.documents_in(path, rayon::current_num_threads())
+        } else {
+            vec![Ok(path.clone())]
+        };
+        ensure!(!found.is_empty(), "{} holds no documents; name other files one by one", path.display());
+        files.extend(found.into_iter().collect::<Result<Vec<_>, _>>()?);
+    }
+    Ok(files)
+}

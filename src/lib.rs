@@ -77,7 +77,7 @@ enum Command {
     /// Validate, parse and generate sentences with a grammar of your own
     #[command(subcommand, after_help = "Example:\n  sentval grammar parse examples/grammars/case.dcg sentences.txt")]
     Grammar(grammar::Command),
-    /// Convert, split and count annotated files
+    /// Convert, check, split and count annotated files
     #[command(subcommand, after_help = "Example:\n  sentval corpus convert train.conllu --to tagged")]
     Corpus(corpus::Command),
     /// Write a shell's script for completing commands

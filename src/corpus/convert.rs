@@ -4,17 +4,19 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
-use sentval_corpus::{Format, Problem, Scheme, Sentence, Writer, is_span_label, renamed, spans};
+use sentval_corpus::{Format, Problem, Scheme, Script, Sentence, Writer, is_span_label, renamed, spans};
 use sentval_store::AtomicFile;
+use sentval_text::Input;
 
-use super::{ReadArguments, format_names};
+use super::{ReadArguments, format_names, read_all};
 
 /// Write annotated files in another format
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sentval corpus convert train.conllu --to tagged --column upos
   sentval corpus convert names.conll --to columns --scheme bioes --rename LOC=PLACE,MISC=O
-  sentval corpus convert trees.mrg --chunks --to columns")]
+  sentval corpus convert trees.mrg --chunks --to columns
+  sentval corpus convert hindi.conllu --to anncorra --script itrans")]
 pub struct Arguments {
     /// Annotated files [default: standard input]
     files: Vec<PathBuf>,
@@ -39,8 +41,29 @@ pub struct Arguments {
     /// Take traces, function tags and indices out of trees
     #[arg(long)]
     clean: bool,
+    /// What to do with word groups such as ghara_meM [default: join for anncorra and chunked, split for ssf, else keep]
+    #[arg(long, value_enum, ignore_case = true)]
+    groups: Option<Groups>,
+    /// Write brackets without tags, and AnnCorra with no labels inside chunks and no node tag but v
+    #[arg(long)]
+    bare: bool,
+    /// Write Hindi words in devanagari, wx or itrans
+    #[arg(long)]
+    script: Option<Script>,
+    /// The script of the input [default: recognised from its words]
+    #[arg(long, value_name = "SCRIPT", requires = "script")]
+    from_script: Option<Script>,
     #[command(flatten)]
     read: ReadArguments,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Groups {
+    /// Join each word of a tree to its postpositions or auxiliaries
+    Join,
+    /// Cut each group into its words
+    Split,
+    Keep,
 }
 
 fn parse_renaming(text: &str) -> Result<(String, String), &'static str> {
@@ -60,12 +83,48 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
 
 fn convert(arguments: &Arguments, out: &mut impl Write) -> anyhow::Result<()> {
     let mut text = String::new();
-    arguments.read.for_each(&arguments.files, |file, mut sentence| {
+    let mut print = |file: &str, mut sentence: Sentence| {
+        let line = sentence.line;
         text.clear();
-        write(arguments, &mut sentence, &mut text).map_err(|problem| problem.at(file, sentence.line))?;
+        regroup(arguments, &mut sentence)
+            .and_then(|()| write(arguments, &mut sentence, &mut text))
+            .map_err(|problem| problem.at(file, line))?;
         Ok(out.write_all(text.as_bytes())?)
-    })?;
+    };
+    match arguments.script {
+        None => arguments.read.for_each(&arguments.files, print)?,
+        // A file's script shows only in many words, so the file is read whole.
+        Some(into) => {
+            for input in Input::all(&arguments.files) {
+                let sentences = read_all(&mut arguments.read.open(&input, None)?)?;
+                let words = sentences.iter().flat_map(Sentence::words).map(String::as_str);
+                let from = arguments.from_script.or_else(|| Script::detect(words));
+                let from =
+                    from.with_context(|| format!("{} does not look like Hindi; give --from-script", input.name()))?;
+                for mut sentence in sentences {
+                    sentence.transliterate(from, into);
+                    print(input.name(), sentence)?;
+                }
+            }
+        }
+    }
     Ok(out.flush()?)
+}
+
+fn regroup(arguments: &Arguments, sentence: &mut Sentence) -> Result<(), Problem> {
+    let is_notation = matches!(arguments.to, Format::Anncorra | Format::Chunked);
+    let is_grouped = sentence.is_grouped() || sentence.tree.is_some() && sentence.has_groups();
+    match arguments.groups {
+        Some(Groups::Join) => *sentence = sentence.joined_into_groups()?,
+        None if is_notation && !is_grouped => *sentence = sentence.joined_into_groups()?,
+        Some(Groups::Split) => *sentence = sentence.split_into_words(),
+        None if arguments.to == Format::Ssf && is_grouped => *sentence = sentence.split_into_words(),
+        _ => {}
+    }
+    if arguments.bare && is_notation {
+        *sentence = sentence.simplified()?;
+    }
+    Ok(())
 }
 
 fn write(arguments: &Arguments, sentence: &mut Sentence, text: &mut String) -> Result<(), Problem> {
@@ -87,6 +146,9 @@ fn write(arguments: &Arguments, sentence: &mut Sentence, text: &mut String) -> R
     if let Some(tree) = sentence.tree.as_mut().filter(|_| arguments.clean) {
         let Some(cleaned) = tree.cleaned() else { return Ok(()) };
         *tree = cleaned;
+    }
+    if arguments.bare && arguments.to == Format::Brackets {
+        sentence.tree = Some(sentence.bracketed()?.without_tags());
     }
     Writer { column, ..Writer::new(arguments.to) }.write(sentence, text)
 }

@@ -40,28 +40,50 @@ impl ReadArguments {
         mut visit: impl FnMut(&str, Sentence) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         for input in Input::all(files) {
-            let mut sentences = self.open(&input, None)?.peekable();
-            if sentences.peek().is_none() {
-                let error = Problem::Empty.at(input.name(), 1).into();
+            let (mut reader, mut count) = (self.open(&input, None)?, 0);
+            reader.by_ref().inspect(|_| count += 1).try_for_each(|sentence| visit(input.name(), sentence?))?;
+            let problem = report_skipped(&mut reader, count);
+            if count == 0 {
+                let error = problem.at(input.name(), 1).into();
                 if files.len() <= 1 {
                     return Err(error);
                 }
                 crate::report(&error);
             }
-            sentences.try_for_each(|sentence| visit(input.name(), sentence?))?;
         }
         Ok(())
     }
 
     /// Opens an input, which is taken for raw text only if there is a way to `cut` it.
     pub fn open(&self, input: &Input, cut: Option<Cut>) -> Result<Reader, Error> {
-        let (columns, fields) = (self.columns.clone(), self.fields.clone());
-        Reader::open(input, &ReadOptions { format: self.from, columns, fields, chunks: self.chunks, cut })
+        Reader::open(input, &self.options(cut))
     }
+
+    pub fn options(&self, cut: Option<Cut>) -> ReadOptions {
+        let (columns, fields) = (self.columns.clone(), self.fields.clone());
+        ReadOptions { format: self.from, columns, fields, chunks: self.chunks, cut }
+    }
+}
+
+/// Tells of each sentence that was left out beside the `kept` ones. Returns what is wrong if none was kept.
+pub(super) fn report_skipped(reader: &mut Reader, kept: usize) -> Problem {
+    let skipped = reader.take_skipped();
+    let count = skipped.len();
+    if count == 0 {
+        return Problem::Empty;
+    }
+    skipped.into_iter().for_each(|error| crate::report(&error.into()));
+    crate::report(&anyhow::anyhow!(
+        "{}: left out {count} of {} sentences, which are unresolved",
+        reader.name(),
+        count + kept
+    ));
+    Problem::NothingResolved
 }
 
 /// Every sentence of an input that must have some.
 pub fn read_all(reader: &mut Reader) -> Result<Vec<Sentence>, Error> {
     let sentences: Vec<Sentence> = reader.by_ref().collect::<Result<_, _>>()?;
-    if sentences.is_empty() { Err(Problem::Empty.at(reader.name(), 1)) } else { Ok(sentences) }
+    let problem = report_skipped(reader, sentences.len());
+    if sentences.is_empty() { Err(problem.at(reader.name(), 1)) } else { Ok(sentences) }
 }

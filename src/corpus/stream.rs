@@ -37,7 +37,9 @@ pub fn print_each(
         work(sentence).map_err(|why| why.at(&file, line))
     };
     let (mut batch, mut fault) = read_batch(reader);
+    let mut count = 0;
     while let Some(first) = batch.first() {
+        count += batch.len();
         progress.stage(format!("{file}:{}", first.line));
         let (next, texts) =
             rayon::join(|| read_batch(reader), || batch.into_par_iter().map(text_of).collect::<Vec<_>>());
@@ -46,5 +48,6 @@ pub fn print_each(
         out.flush()?;
         (batch, fault) = (next.0, fault.or(next.1));
     }
+    progress.suspend(|| super::input::report_skipped(reader, count));
     fault.map_or(Ok(()), |error| Err(error.into()))
 }

@@ -1,17 +1,13 @@
-//! `sentval parse train --folds`: measuring a parser on a treebank too small to spare a test set.
-
-use std::io::{self, Write};
+//! What `parse train --folds` measures.
 
 use rayon::prelude::*;
-use sentval_corpus::{AttachmentScores, BracketScorer, Sentence, Spread, folds};
-use sentval_parse::treebank::{Parser, Training};
-use serde_json::{Map, json};
+use sentval_corpus::{AttachmentScores, BracketScorer, Sentence};
+use sentval_parse::treebank::Parser;
 
-use crate::corpus::Figures;
-use crate::progress::Progress;
+use crate::corpus::Measures;
 
 /// The percentages that a parser gets on some sentences, by name.
-fn measure(parser: &Parser, gold: &[Sentence]) -> anyhow::Result<Vec<(&'static str, f64)>> {
+pub fn measure(parser: &Parser, gold: &[Sentence]) -> anyhow::Result<Measures> {
     let mut predicted = gold.to_vec();
     predicted.par_iter_mut().for_each(|sentence| parser.annotate(sentence));
     let mut scorer = BracketScorer::default();
@@ -25,29 +21,4 @@ fn measure(parser: &Parser, gold: &[Sentence]) -> anyhow::Result<Vec<(&'static s
         figures.extend([("uas", arcs.uas.f1()), ("las", arcs.las.f1())]);
     }
     Ok(figures)
-}
-
-/// Prints each figure's spread over the folds.
-pub fn report(
-    sentences: &[Sentence],
-    count: usize,
-    training: &Training,
-    format: Figures,
-    progress: &Progress,
-) -> anyhow::Result<()> {
-    let mut by_fold = Vec::new();
-    for (number, (train, test)) in (1..).zip(folds(sentences, count)?) {
-        progress.stage(format!("fold {number} of {count}"));
-        by_fold.push(measure(&Parser::train(&train, training)?, test)?);
-    }
-    let (mut table, mut record) = (String::new(), Map::new());
-    for (place, &(name, _)) in by_fold[0].iter().enumerate() {
-        let figures: Vec<f64> = by_fold.iter().map(|figures| figures[place].1).collect();
-        let spread = Spread::of(&figures);
-        table += &format!("{name:<10} {spread}\n");
-        record.insert(name.into(), json!(spread));
-        record[name]["folds"] = figures.into();
-    }
-    let text = if format == Figures::Json { format!("{}\n", json!(record)) } else { table };
-    Ok(progress.suspend(|| io::stdout().write_all(text.as_bytes()))?)
 }

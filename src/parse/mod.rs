@@ -1,5 +1,6 @@
 //! `sentval parse`: statistical parsers.
 
+mod eval;
 mod folds;
 mod run;
 mod train;
@@ -19,6 +20,7 @@ pub use train::read_treebank;
 pub enum Command {
     Train(train::Arguments),
     Run(run::Arguments),
+    Eval(eval::Arguments),
 }
 
 /// The options of every command that parses text.
@@ -43,9 +45,13 @@ impl TextArguments {
         self.read.open(input, Some(if self.tokenized { Cut::Words } else { Cut::Sentences }))
     }
 
-    /// A sentence in the parser's tokens, unless the user has given the tokens.
-    fn prepared(&self, parser: &Parser, sentence: Sentence) -> Sentence {
-        if self.tokenized { sentence } else { parser.retokenized(sentence) }
+    /// A sentence in the parser's tokens, unless the user has given the tokens, and in its word groups.
+    fn prepared(&self, parser: &Parser, mut sentence: Sentence) -> Sentence {
+        // AnnCorra's brackets and tags describe a tree that the parse will replace.
+        if sentence.is_grouped() && !sentence.is_conllu() {
+            sentence.split_off(1);
+        }
+        if self.tokenized { parser.grouped(sentence) } else { parser.retokenized(sentence) }
     }
 }
 
@@ -53,6 +59,7 @@ pub fn run(command: Command) -> anyhow::Result<Status> {
     match command {
         Command::Train(arguments) => train::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Eval(arguments) => eval::run(&arguments),
     }?;
     Ok(Status::Fine)
 }

@@ -25,7 +25,8 @@ const COMMENTS: [&str; 4] = ["# rank = ", "# log10 = ", "# sentence_log10 = ", "
 pub struct Arguments {
     /// The files to parse [default: standard input]
     files: Vec<PathBuf>,
-    /// What to write [default: conllu if the model learned from dependencies, else brackets]
+    /// What to write [default: conllu if the model learned from dependencies, but brackets for
+    /// phrases and for AnnCorra]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<Format>,
     /// Write the N likeliest parses of each sentence
@@ -50,6 +51,8 @@ enum Format {
     Brackets,
     /// With tags, heads and relations; a phrase parser's come from its head rules
     Conllu,
+    /// The same in the linear notation
+    Anncorra,
     /// An object on each line, with all of these and the probabilities
     Json,
 }
@@ -61,17 +64,25 @@ fn beam(text: &str) -> Result<f32, &'static str> {
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let parser = arguments.text.parser()?;
-    let format = arguments.format.unwrap_or(if parser.has_dependencies() { Format::Conllu } else { Format::Brackets });
     let search = Search { count: arguments.n_best.into(), decoding: arguments.decode.into(), beam: arguments.beam };
     let (progress, fallbacks) = (Progress::start(), AtomicUsize::new(0));
     for input in Input::all(&arguments.files) {
-        print_each(&mut arguments.text.open(&input)?, &progress, |sentence| {
+        let mut reader = arguments.text.open(&input)?;
+        let is_drawn =
+            parser.has_groups() && parser.pcfg().is_some() && reader.format() != sentval_corpus::Format::Conllu;
+        let format = arguments.format.unwrap_or(if parser.has_dependencies() && !is_drawn {
+            Format::Conllu
+        } else {
+            Format::Brackets
+        });
+        print_each(&mut reader, &progress, |sentence| {
             let sentence = arguments.text.prepared(&parser, sentence);
             let parses = parser.parse(sentence.words(), &search);
             fallbacks.fetch_add(parses.is_fallback.into(), Ordering::Relaxed);
             match format {
                 Format::Brackets => Ok(arguments.brackets(&sentence, &parses)),
-                Format::Conllu => arguments.conllu(sentence, &parses),
+                Format::Conllu => arguments.dependencies(sentence, &parses, sentval_corpus::Format::Conllu),
+                Format::Anncorra => arguments.dependencies(sentence, &parses, sentval_corpus::Format::Anncorra),
                 Format::Json => Ok(format!("{}\n", record(&sentence, &parses))),
             }
         })?;
@@ -94,7 +105,12 @@ impl Arguments {
         parses.best.iter().map(line).chain(wordless).chain((self.n_best > 1).then(|| "\n".into())).collect()
     }
 
-    fn conllu(&self, mut sentence: Sentence, parses: &Parses) -> Result<String, Problem> {
+    fn dependencies(
+        &self,
+        mut sentence: Sentence,
+        parses: &Parses,
+        format: sentval_corpus::Format,
+    ) -> Result<String, Problem> {
         sentence.comments.retain(|comment| !COMMENTS.iter().any(|own| comment.starts_with(own)));
         let (given, mut text) = (sentence.comments.len(), String::new());
         for (rank, parse) in (1..).zip(&parses.best) {
@@ -110,7 +126,7 @@ impl Arguments {
                 .comments
                 .extend(COMMENTS.iter().zip(values).filter_map(|(key, value)| Some(format!("{key}{}", value?))));
             parse.fill(&mut sentence);
-            Writer::new(sentval_corpus::Format::Conllu).write(&sentence, &mut text)?;
+            Writer::new(format).write(&sentence, &mut text)?;
         }
         Ok(text)
     }

@@ -10,7 +10,7 @@ use sentval_tag::WordClasses;
 use sentval_text::Input;
 
 use super::folds;
-use crate::corpus::{Figures, ReadArguments};
+use crate::corpus::{Figures, ReadArguments, report_folds};
 use crate::model::{open_model, refuse_overwriting};
 use crate::progress::Progress;
 
@@ -136,7 +136,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     progress.stage("reading");
     let sentences = read_treebank(&arguments.files, &arguments.read)?;
     if let Some(count) = arguments.folds {
-        folds::report(&sentences, count.into(), &training, arguments.format, &progress)?;
+        report_folds(&sentences, count.into(), arguments.format, &progress, |train, test| {
+            folds::measure(&Parser::train(train, &training)?, test)
+        })?;
     }
     let Some((output, mut writer)) = output.zip(writer) else { return Ok(()) };
     progress.stage("training");

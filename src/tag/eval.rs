@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{bail, ensure};
-use sentval_corpus::{Evaluation, Matches, Scheme, Sentence, column};
+use anyhow::{Context, bail, ensure};
+use sentval_corpus::{Evaluation, Matches, Scheme, Sentence, SupertagScores, column};
 use sentval_text::Input;
 use serde_json::{Value, json};
 
-use crate::corpus::{Figures, ReadArguments, read_all};
+use crate::corpus::{Figures, ReadArguments, matches_record, read_all};
 
 /// Score predicted labels against the right ones
 #[derive(clap::Args)]
@@ -56,16 +56,34 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     let gold = File { sentences: read_words(&mut arguments.read.open(&gold, None)?)?, input: gold };
     let predicted =
         File { sentences: read_words(&mut arguments.read.unnamed().open(&predicted, None)?)?, input: predicted };
-    check_alignment(&gold, &predicted)?;
+    let is_supertagged = gold.sentences.first().is_some_and(Sentence::is_grouped)
+        && arguments.column.as_ref().is_none_or(|name| name == column::SUPERTAG)
+        && arguments.predicted_column.is_none();
+    let supertags = is_supertagged.then(|| SupertagScores::new(&gold.sentences, &predicted.sentences)).transpose();
+    let supertags =
+        supertags.with_context(|| format!("cannot compare {} with {}", gold.input.name(), predicted.input.name()))?;
+    let mut out = io::stdout().lock();
+    let alignment = check_alignment(&gold, &predicted);
+    // Words that were grouped otherwise have no labels to pair.
+    if let Some(scores) =
+        supertags.filter(|_| alignment.is_err() || gold.sentences[0].is_conllu() || predicted.sentences[0].is_conllu())
+    {
+        return Ok(match arguments.format {
+            Figures::Json => writeln!(out, "{}", with_supertags(json!({"accuracy": scores.both.f1()}), &scores)),
+            Figures::Table => write_supertags(&mut out, &scores),
+        }?);
+    }
+    alignment?;
     let (column, predicted_column) = columns(&arguments, &gold, &predicted)?;
     let (right, guessed) = (gold.labels(Some(&column))?, predicted.labels(predicted_column.as_deref())?);
     let mut evaluation = Evaluation::default();
     right.iter().zip(guessed).for_each(|(right, guessed)| evaluation.add(right, guessed));
     let has_spans = Scheme::detect(right).is_some();
-    let mut out = io::stdout().lock();
     if arguments.format == Figures::Json {
-        return Ok(writeln!(out, "{}", record(&evaluation, &column, has_spans, arguments.confusion))?);
+        let record = record(&evaluation, &column, has_spans, arguments.confusion);
+        return Ok(writeln!(out, "{}", supertags.iter().fold(record, with_supertags))?);
     }
+    supertags.iter().try_for_each(|scores| write_supertags(&mut out, scores))?;
     write_table(&mut out, &evaluation, &column, has_spans)?;
     if arguments.confusion {
         write_confusion(&mut out, &evaluation)?;
@@ -116,14 +134,10 @@ fn columns(arguments: &Arguments, gold: &File, predicted: &File) -> anyhow::Resu
 }
 
 fn record(evaluation: &Evaluation, column: &str, has_spans: bool, has_confusion: bool) -> Value {
-    let figures = |matches: Matches| {
-        let Matches { gold, predicted, correct } = matches;
-        json!({"precision": matches.precision(), "recall": matches.recall(), "f1": matches.f1(),
-            "gold": gold, "predicted": predicted, "correct": correct})
+    let each = |all: BTreeMap<&str, Matches>| {
+        all.into_iter().map(|(name, one)| (name, matches_record(one))).collect::<Value>()
     };
-    let each =
-        |all: BTreeMap<&str, Matches>| all.into_iter().map(|(name, one)| (name, figures(one))).collect::<Value>();
-    let mut record = if has_spans { figures(evaluation.spans()) } else { json!({}) };
+    let mut record = if has_spans { matches_record(evaluation.spans()) } else { json!({}) };
     record["column"] = column.into();
     (record["sentences"], record["tokens"]) = (evaluation.sentences().into(), evaluation.tokens().into());
     record["accuracy"] = evaluation.accuracy().into();
@@ -136,6 +150,17 @@ fn record(evaluation: &Evaluation, column: &str, has_spans: bool, has_confusion:
         record["confusion"] = json!(evaluation.confusion());
     }
     record
+}
+
+fn with_supertags(mut record: Value, scores: &SupertagScores) -> Value {
+    (record["tag_accuracy"], record["chunk_accuracy"]) = (scores.tags.f1().into(), scores.chunks.f1().into());
+    record["groups"] = matches_record(scores.groups);
+    record
+}
+
+fn write_supertags(out: &mut impl Write, scores: &SupertagScores) -> io::Result<()> {
+    let [tags, chunks, groups] = [scores.tags, scores.chunks, scores.groups].map(|matches| matches.f1());
+    writeln!(out, "tag accuracy {tags:.2}, chunk accuracy {chunks:.2}, word groups {groups:.2}")
 }
 
 fn write_table(out: &mut impl Write, evaluation: &Evaluation, column: &str, has_spans: bool) -> io::Result<()> {

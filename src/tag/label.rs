@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use sentval_corpus::{Cut, Format, Problem, Reader, Sentence, Writer};
-use sentval_tag::{Labels, Pipeline, Tagger};
+use sentval_corpus::{Cut, Format, Problem, Reader, Sentence, Writer, column};
+use sentval_tag::{Grouper, Labels, Pipeline, Tagger};
 use sentval_text::Input;
 use serde_json::{Value, json};
 
@@ -30,8 +30,8 @@ pub struct Arguments {
     /// Fill only these of the model's columns; english has xpos, upos, chunk and name
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     column: Vec<String>,
-    /// What to write [default: CoNLL-U and FASTA for themselves, else columns]
-    #[arg(long, value_parser = ["columns", "conllu", "tagged", "inline", "fasta", "json"])]
+    /// What to write [default: CoNLL-U and FASTA for themselves, word//tag//chunk for a model of that, else columns]
+    #[arg(long, value_parser = ["columns", "conllu", "tagged", "chunked", "inline", "fasta", "json"])]
     format: Option<String>,
     /// Add each label's probability; in JSON, that of every likely label
     #[arg(long)]
@@ -52,24 +52,26 @@ pub struct Arguments {
 struct Job<'a> {
     arguments: &'a Arguments,
     pipeline: &'a Pipeline,
+    grouper: Option<&'a Grouper>,
     /// `None` writes JSON.
     writer: Option<Writer>,
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
-    let mut pipeline = Pipeline::load(&open_model(&arguments.model)?)?;
+    let store = open_model(&arguments.model)?;
+    let (mut pipeline, grouper) = (Pipeline::load(&store)?, Grouper::load(&store)?);
     pipeline.narrow(&arguments.column)?;
     let format = arguments.format.as_deref();
     ensure!(arguments.n_best.is_none() || matches!(format, None | Some("json")), "--n-best needs --format json");
-    let holds_one_column = matches!(format, Some("tagged" | "inline" | "fasta"));
+    let holds_one_column = matches!(format, Some("tagged" | "chunked" | "inline" | "fasta"));
     ensure!(!(arguments.marginals && holds_one_column), "--marginals needs --format columns, conllu or json");
     let cut = if arguments.tokenized { Cut::Words } else { pipeline.cut() };
     let progress = Progress::start();
     for input in Input::all(&arguments.files) {
         let mut reader = arguments.read.open(&input, Some(cut))?;
         let writer = arguments.writer(&reader, &pipeline);
-        let job = Job { arguments: &arguments, pipeline: &pipeline, writer };
-        print_each(&mut reader, &progress, |mut sentence| job.label(&mut sentence))?;
+        let job = Job { arguments: &arguments, pipeline: &pipeline, grouper: grouper.as_ref(), writer };
+        print_each(&mut reader, &progress, |sentence| job.label(&mut job.grouped(sentence)))?;
     }
     Ok(())
 }
@@ -81,11 +83,15 @@ impl Arguments {
 
     /// How to write what `reader` reads; `None` is JSON.
     fn writer(&self, reader: &Reader, pipeline: &Pipeline) -> Option<Writer> {
+        let is_supertagger = matches!(pipeline.taggers(), [only] if only.column() == column::SUPERTAG);
         let format = match (&self.format, reader.format()) {
             _ if self.n_best.is_some() => return None,
             (Some(name), _) => name.parse().ok()?,
             (None, Format::Conllu) => Format::Conllu,
             (None, Format::Fasta) if !self.marginals => Format::Fasta,
+            (None, Format::Text | Format::Anncorra | Format::Chunked) if is_supertagger && !self.marginals => {
+                Format::Chunked
+            }
             (None, _) => Format::Columns,
         };
         // Of several columns, `word/TAG` shows the first, which has tags, and marks show the last, which has spans.
@@ -96,11 +102,21 @@ impl Arguments {
 }
 
 impl Job<'_> {
+    fn grouped(&self, sentence: Sentence) -> Sentence {
+        match self.grouper {
+            Some(grouper) if sentence.source.is_some() => grouper.group(sentence),
+            _ => sentence,
+        }
+    }
+
     fn label(&self, sentence: &mut Sentence) -> Result<String, Problem> {
+        let known = self.grouper.and_then(|grouper| grouper.transliterated(sentence.words()));
         let (given, mut record) = (sentence.columns().len(), Value::Null);
         let mut confidences = Vec::new();
         for tagger in self.pipeline.taggers() {
-            let (labels, own) = self.ask(tagger, &tagger.inputs_of(sentence)?, &mut record);
+            let mut inputs = tagger.inputs_of(sentence)?;
+            inputs[0] = known.as_deref().unwrap_or(inputs[0]);
+            let (labels, own) = self.ask(tagger, &inputs, &mut record);
             confidences.push(own);
             sentence.push(tagger.column(), labels);
         }

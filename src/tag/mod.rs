@@ -3,6 +3,7 @@
 mod classes;
 mod eval;
 mod extract;
+mod folds;
 mod label;
 mod train;
 

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use sentval_corpus::Sentence;
 use sentval_store::Writer;
-use sentval_tag::{CrfOptions, Error, Pipeline, Subkinds, Tagger, Templates, Training, WordClasses};
+use sentval_tag::{CrfOptions, Error, Grouper, Pipeline, Subkinds, Tagger, Templates, Training, WordClasses};
 use sentval_text::Input;
 
-use super::open_model;
-use crate::corpus::{ReadArguments, read_all};
+use super::{folds, open_model};
+use crate::corpus::{Figures, ReadArguments, read_all, report_folds};
 use crate::model::refuse_overwriting;
 use crate::progress::Progress;
 
@@ -18,13 +18,20 @@ use crate::progress::Progress;
 #[command(after_help = "Examples:
   sentval tag train train.conllu --column upos --output tagger.sentval
   sentval tag train names.conll --classes english --output names.sentval
-  sentval tag train mail/*.txt --fields speaker,location --output mail.sentval")]
+  sentval tag train mail/*.txt --fields speaker,location --output mail.sentval
+  sentval tag train hindi.anncorra --method hmm --folds 5")]
 pub struct Arguments {
     /// Annotated files with the same columns [default: standard input]
     files: Vec<PathBuf>,
     /// The model file to write
-    #[arg(long, short, value_name = "MODEL")]
-    output: PathBuf,
+    #[arg(long, short, value_name = "MODEL", required_unless_present = "folds")]
+    output: Option<PathBuf>,
+    /// Measure by training K times, each without one part of the data
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u16).range(2..))]
+    folds: Option<u16>,
+    /// How to print the figures of --folds
+    #[arg(long, value_enum, default_value = "table", ignore_case = true, requires = "folds")]
+    format: Figures,
     /// The sort of model
     #[arg(long, value_enum, default_value = "crf", ignore_case = true)]
     method: Method,
@@ -92,32 +99,44 @@ fn number_up_to(most: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
-    let earlier = arguments.after.as_deref().map(open_model).transpose()?.as_ref().map(Pipeline::load).transpose()?;
+    let store = arguments.after.as_deref().map(open_model).transpose()?;
+    let earlier = store.as_ref().map(Pipeline::load).transpose()?;
     let training = training(&arguments, earlier.as_ref())?;
-    refuse_overwriting(&arguments.files, &arguments.output)?;
-    let (mut writer, progress) = (Writer::create(&arguments.output)?, Progress::start());
+    let output = arguments.output.as_deref();
+    output.map(|output| refuse_overwriting(&arguments.files, output)).transpose()?;
+    let (writer, progress) = (output.map(Writer::create).transpose()?, Progress::start());
     progress.stage("reading");
     let inputs = Input::all(&arguments.files);
     let sentences = read(&inputs, &arguments)?;
+    let placed = |error| match error {
+        Error::BlankLabels(_) | Error::WordsAsLabels | Error::TooManyStates(_) => {
+            anyhow::anyhow!("{}:{}: {error}", inputs[0].name(), sentences[0].line)
+        }
+        other => other.into(),
+    };
+    if let Some(count) = arguments.folds {
+        report_folds(&sentences, count.into(), arguments.format, &progress, |train, test| {
+            let tagger = Tagger::train(train, &training, |_| {}).map_err(placed)?;
+            folds::measure(&tagger, arguments.column.as_deref(), train, test)
+        })?;
+    }
+    let Some((output, mut writer)) = output.zip(writer) else { return Ok(()) };
     progress.stage("training");
     let epochs = training.crf.epochs;
     let tagger = Tagger::train(&sentences, &training, |epoch| {
         progress.stage(format!("epoch {} of {epochs}: loss {:.4}", epoch.number, epoch.loss));
     });
-    let tagger = tagger.map_err(|error| match error {
-        Error::BlankLabels(_) | Error::WordsAsLabels | Error::TooManyStates(_) => {
-            anyhow::anyhow!("{}:{}: {error}", inputs[0].name(), sentences[0].line)
-        }
-        other => other.into(),
-    })?;
+    let tagger = tagger.map_err(placed)?;
     let tokens: usize = sentences.iter().map(Sentence::len).sum();
     let summary = format!("{} labels, from {} sequences of {tokens} tokens", tagger.labels().len(), sentences.len());
     match earlier {
         Some(mut pipeline) => pipeline.push(tagger).and_then(|()| pipeline.save(&mut writer)),
         None => Pipeline::from(tagger).save(&mut writer),
     }?;
+    let kept = store.as_ref().map(Grouper::load).transpose()?.flatten();
+    Grouper::train(&sentences)?.or(kept).iter().try_for_each(|grouper| grouper.save(&mut writer))?;
     writer.finish()?;
-    progress.log(&format!("wrote {}: {summary}", arguments.output.display()));
+    progress.log(&format!("wrote {}: {summary}", output.display()));
     Ok(())
 }
 

@@ -4,7 +4,9 @@ mod bad_input;
 mod corpus;
 #[cfg(feature = "english")]
 mod english;
+mod hindi;
 mod own_models;
+mod scoring;
 
 use std::fs;
 use std::process::{Command, Output};
@@ -69,7 +71,14 @@ impl Folder {
 #[test]
 fn every_help_has_an_example() {
     let commands = ["tag", "tag train", "tag run", "tag eval", "tag extract", "tag classes"];
-    for command in commands.into_iter().chain(["corpus", "corpus convert", "corpus split", "corpus stats"]) {
+    for command in commands.into_iter().chain([
+        "corpus",
+        "corpus convert",
+        "corpus lint",
+        "parse eval",
+        "corpus split",
+        "corpus stats",
+    ]) {
         assert!(Folder::with(&[]).run(&format!("{command} --help"), "").contains("Example"), "{command}");
     }
 }

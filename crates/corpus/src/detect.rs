@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::formats::{brackets, columns, inline};
+use crate::formats::{anncorra, brackets, chunked, columns, inline, ssf};
 use crate::{Cut, Format, is_span_label};
 
 /// `head` holds no blank line. What fits no format is taken for columns, whose reader says what is wrong, unless
@@ -14,6 +14,12 @@ pub(crate) fn detect(head: &[&str], cut: Option<Cut>) -> Format {
     let tokens = || rows.iter().flat_map(|row| row.split_ascii_whitespace());
     if mostly(uncommented(), is_conllu_row) {
         Format::Conllu
+    } else if is_ssf(head) {
+        Format::Ssf
+    } else if chunked::is_form(uncommented()) {
+        Format::Chunked
+    } else if !brackets::starts_with_tree(&rows) && anncorra::is_notation(uncommented(), may_be_text) {
+        Format::Anncorra
     } else if is_fasta(head) {
         Format::Fasta
     } else if mostly(tokens(), |token| token.contains('/')) && !(may_be_text && tokens().count() == 1) {
@@ -41,6 +47,13 @@ fn is_conllu_row(row: &str) -> bool {
     let cells: Vec<&str> = columns::cells(row, row.contains('\t')).collect();
     let is_number = |cell: &str| cell.split(['-', '.']).all(|part| part.parse::<usize>().is_ok());
     (9..=11).contains(&cells.len()) && is_number(cells[0]) && (cells[6] == "_" || is_number(cells[6]))
+}
+
+/// Other markup has `<sentence id=…>` too, but not before numbered rows.
+fn is_ssf(head: &[&str]) -> bool {
+    let is_row = |line: &str| line.starts_with(|c: char| c.is_ascii_digit()) && line.contains("<fs");
+    head.iter().any(|line| ssf::opens_chunk(line))
+        || head.windows(2).any(|pair| ssf::starts_sentence(pair[0]) && is_row(pair[1]))
 }
 
 /// A quotation in an e-mail starts with `>` too, but goes on in words.

@@ -18,6 +18,8 @@ pub enum Error {
 pub enum Problem {
     #[error("the file has no sentences")]
     Empty,
+    #[error("no sentence of the file is a tree")]
+    NothingResolved,
     #[error("expected {expected} columns, but this row has {found}")]
     RaggedRow { expected: usize, found: usize },
     #[error("the columns seem to be separated by `{0}`; separate them by tabs or spaces")]
@@ -70,6 +72,34 @@ pub enum Problem {
     SeveralRoots(usize, usize),
     #[error("the heads form a cycle through word {0}")]
     Cycle(usize),
+    #[error("`{0}` is never closed")]
+    UnclosedUnit(char),
+    #[error("`{0}` closes nothing")]
+    UnopenedUnit(char),
+    #[error("`{0}` holds no word")]
+    EmptyUnit(String),
+    #[error("the brackets are nested more than {0} deep")]
+    NestedUnits(usize),
+    #[error("the sentence has more than {0} words, which is the limit")]
+    TooLong(usize),
+    #[error("`{mark}` {cause}")]
+    Mark { mark: String, cause: &'static str },
+    #[error("`{0}` has no parent: its clause has no verb to head it")]
+    NoVerb(String),
+    #[error("nothing is named `{0}`, which is given as a parent")]
+    UnknownIndex(String),
+    #[error("two units are named `{0}`")]
+    RepeatedIndex(String),
+    #[error("the sentence has no words")]
+    NoWords,
+    #[error("the sentence has no `</Sentence>`")]
+    Unfinished,
+    #[error("this chunk comes before any `<Sentence id='…'>`")]
+    OutsideSentence,
+    #[error("`{0}` is neither `))` nor an address followed by a word or `((`")]
+    SsfRow(String),
+    #[error("`{0}` is not written word//tag//cb or word//tag//co")]
+    Unchunked(String),
     #[error("`{0}` is not an evalb parameter with its values")]
     Parameter(String),
     #[error("the texts differ: the gold file has {gold} where the other has {predicted}")]
@@ -81,6 +111,15 @@ pub enum Problem {
 }
 
 impl Problem {
+    /// Whether a sentence is well written, as far as it goes, but is no tree.
+    pub(crate) fn is_unresolved(&self) -> bool {
+        use Problem::{Cycle, NoVerb, NoWords, RepeatedIndex, SeveralRoots, Unfinished, UnknownIndex};
+        matches!(
+            self,
+            NoVerb(_) | UnknownIndex(_) | RepeatedIndex(_) | NoWords | Unfinished | SeveralRoots(..) | Cycle(_)
+        )
+    }
+
     /// This problem at a line of a file.
     pub fn at(self, file: &str, line: usize) -> Error {
         Error::Content { file: file.into(), line, problem: self }

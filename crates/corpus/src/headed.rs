@@ -7,21 +7,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::labels::{CONNECTIVE, MODIFIER, UNKNOWN, connected_label};
 use crate::tree::{escape, unescape};
 use crate::{BLANK, Problem, Sentence, Tree, column};
-
-/// The relation of a chunk's words to its head.
-pub(crate) const MODIFIER: &str = "adj";
-/// The wordless node over several sentence units. A table has no row for it: the first unit is the root, and the
-/// others depend on that as `yo:LABEL`.
-pub(crate) const CONNECTIVE: &str = "yo";
-/// The relation of a word about which nothing is known.
-pub(crate) const UNKNOWN: &str = "dep";
-
-/// The label of a sentence unit after the first.
-pub(crate) fn connected_label(relation: &str) -> Option<&str> {
-    relation.strip_prefix(CONNECTIVE)?.strip_prefix(':').filter(|label| !label.is_empty())
-}
 
 /// `NN` for `>NN<`.
 pub(crate) fn unmarked(label: &str) -> Option<&str> {
@@ -149,6 +137,43 @@ impl Tree {
         self.is_tag() && unmarked(&self.label).is_some()
     }
 
+    /// A tree that marks heads as AnnCorra draws it, without tags: `(k1 harA >bAga<)`.
+    pub fn without_tags(&self) -> Self {
+        match &self.children[..] {
+            [word] if self.is_marked() => Self::node(format!(">{}<", word.label), Vec::new()),
+            [word] if word.is_leaf() => word.clone(),
+            children => Self::node(&self.label, children.iter().map(Self::without_tags).collect()),
+        }
+    }
+
+    /// Whether each phrase holds a word written `>word<`, as in a tree [without tags](Self::without_tags).
+    pub(crate) fn marks_words(&self) -> bool {
+        let (mut words, phrases) = (
+            self.children.iter().filter(|child| child.is_leaf()),
+            self.children.iter().filter(|child| !child.is_leaf()),
+        );
+        (self.is_over_units() || words.any(|word| unmarked(&word.label).is_some())) && { phrases }
+            .all(Self::marks_words)
+    }
+
+    /// Such a tree with each word tagged with its relation.
+    pub(crate) fn with_tags(self) -> Self {
+        let tagged = |child: Self| match unmarked(&child.label) {
+            _ if !child.is_leaf() => child.with_tags(),
+            Some(word) => Self::node(
+                format!(">{}<", self.label.split('=').next().unwrap_or("")),
+                vec![Self::node(word, Vec::new())],
+            ),
+            None => Self::node(MODIFIER, vec![child]),
+        };
+        let children = self.children.into_iter().map(tagged).collect();
+        Self { label: self.label, children }
+    }
+
+    fn is_over_units(&self) -> bool {
+        self.label == CONNECTIVE && !self.is_leaf() && !self.children.iter().any(Self::is_leaf)
+    }
+
     /// The [`category`](Self::category) without a head mark.
     pub fn tag(&self) -> &str {
         unmarked(&self.label).unwrap_or_else(|| self.category())
@@ -160,9 +185,7 @@ impl Tree {
     }
 
     fn is_connective(&self) -> bool {
-        self.label == CONNECTIVE
-            && !self.is_leaf()
-            && self.children.iter().all(|child| !child.is_tag() && !child.is_leaf())
+        self.is_over_units() && !self.children.iter().any(Self::is_tag)
     }
 }
 

@@ -10,7 +10,8 @@ const HEAD_LINES: usize = 400;
 const HEAD_BYTES: usize = 1 << 16;
 
 pub(crate) struct Lines {
-    rest: sentval_text::Lines,
+    name: String,
+    rest: Option<sentval_text::Lines>,
     head: VecDeque<String>,
     current: String,
     is_repeated: bool,
@@ -25,12 +26,18 @@ impl Lines {
             bytes += line.len();
             head.push_back(line.to_owned());
         }
-        Ok(Self { rest, head, current: String::new(), is_repeated: false, number: 0 })
+        Ok(Self { head, rest: Some(rest), ..Self::of_text(input.name(), "", 1) })
+    }
+
+    /// The lines of a text that starts at a line of its file.
+    pub fn of_text(name: &str, text: &str, first_line: usize) -> Self {
+        let head = text.lines().map(String::from).collect();
+        Self { name: name.into(), rest: None, head, current: String::new(), is_repeated: false, number: first_line - 1 }
     }
 
     /// The first lines that are not blank, until reading starts.
     pub fn head(&self) -> Vec<&str> {
-        self.head.iter().map(|line| line.trim_ascii_end()).filter(|line| !line.is_empty()).collect()
+        self.head.iter().take(HEAD_LINES).map(|line| line.trim_ascii_end()).filter(|line| !line.is_empty()).collect()
     }
 
     /// Moves to the next line; false at the end.
@@ -40,7 +47,7 @@ impl Lines {
         }
         if let Some(line) = self.head.pop_front() {
             self.current = line;
-        } else if let Some(line) = self.rest.next_line()? {
+        } else if let Some(line) = self.rest.as_mut().map_or(Ok(None), sentval_text::Lines::next_line)? {
             line.clone_into(&mut self.current);
         } else {
             return Ok(false);
@@ -64,7 +71,7 @@ impl Lines {
     }
 
     pub fn name(&self) -> &str {
-        self.rest.name()
+        &self.name
     }
 
     pub fn number(&self) -> usize {

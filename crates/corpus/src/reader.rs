@@ -3,7 +3,7 @@
 use sentval_text::Input;
 
 use crate::detect::detect;
-use crate::formats::{Parse, brackets, columns, conllu, fasta, inline, tagged, text};
+use crate::formats::{Parse, anncorra, brackets, chunked, columns, conllu, fasta, inline, ssf, tagged, text};
 use crate::lines::Lines;
 use crate::{Cut, Error, Format, Sentence, Writer};
 
@@ -23,18 +23,23 @@ pub struct ReadOptions {
     pub cut: Option<Cut>,
 }
 
-/// The sentences of one input. It ends after an error.
+/// The sentences of one input. It ends after an error. Sentences of AnnCorra and SSF that are no trees are
+/// [skipped](Self::take_skipped).
 pub struct Reader {
     lines: Lines,
     format: Format,
     separator: char,
     parser: Option<Box<dyn Parse + Send>>,
+    skipped: Vec<Error>,
 }
 
 impl Reader {
     /// Opens an input and recognises its format.
     pub fn open(input: &Input, options: &ReadOptions) -> Result<Self, Error> {
-        let lines = Lines::open(input)?;
+        Self::of(Lines::open(input)?, options)
+    }
+
+    pub(crate) fn of(lines: Lines, options: &ReadOptions) -> Result<Self, Error> {
         let head = lines.head();
         let format = options.format.unwrap_or_else(|| detect(&head, options.cut));
         let mut separator = '\t';
@@ -49,9 +54,12 @@ impl Reader {
             Format::Inline => Box::new(inline::Parser { fields: options.fields.clone() }),
             Format::Fasta => Box::new(fasta::Parser),
             Format::Brackets => Box::new(brackets::Parser::new(options.chunks)),
+            Format::Anncorra => Box::new(anncorra::Parser::default()),
+            Format::Ssf => Box::new(ssf::Parser),
+            Format::Chunked => Box::new(chunked::Parser::new(&head)),
             Format::Text => Box::new(text::Parser::new(options.cut.unwrap_or_default())),
         };
-        Ok(Self { lines, format, separator, parser: Some(parser) })
+        Ok(Self { lines, format, separator, parser: Some(parser), skipped: Vec::new() })
     }
 
     /// What messages call the input.
@@ -64,6 +72,11 @@ impl Reader {
         self.format
     }
 
+    /// Why each sentence that was skipped since the last call is no tree.
+    pub fn take_skipped(&mut self) -> Vec<Error> {
+        std::mem::take(&mut self.skipped)
+    }
+
     /// A writer of the same format, with the same separator between columns.
     pub fn writer(&self) -> Writer {
         Writer { separator: self.separator, ..Writer::new(self.format) }
@@ -74,10 +87,16 @@ impl Iterator for Reader {
     type Item = Result<Sentence, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let next = self.parser.as_mut()?.parse(&mut self.lines).transpose();
-        if !matches!(next, Some(Ok(_))) {
-            self.parser = None;
+        loop {
+            match self.parser.as_mut()?.parse(&mut self.lines).transpose() {
+                Some(Err(error)) if matches!(&error, Error::Content { problem, .. } if problem.is_unresolved()) => {
+                    self.skipped.push(error);
+                }
+                next => {
+                    self.parser.take_if(|_| !matches!(next, Some(Ok(_))));
+                    return next;
+                }
+            }
         }
-        next
     }
 }

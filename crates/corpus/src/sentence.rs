@@ -10,6 +10,8 @@ use crate::{Problem, Tree};
 pub mod column {
     /// The word.
     pub const FORM: &str = "form";
+    /// Its dictionary form.
+    pub const LEMMA: &str = "lemma";
     /// The universal part of speech.
     pub const UPOS: &str = "upos";
     /// The treebank's own part of speech.
@@ -22,6 +24,10 @@ pub mod column {
     pub const ID: &str = "id";
     /// Noun and verb chunks.
     pub const CHUNK: &str = "chunk";
+    /// The brackets of AnnCorra that open before a word and close after it, as `{[`.
+    pub const BRACKETS: &str = "brackets";
+    /// A word's tag and whether it is in a chunk, as `k1//cb`.
+    pub const SUPERTAG: &str = "supertag";
     /// The labels of inline marks and of FASTA records.
     pub const LABEL: &str = "label";
     /// What comes before a token of a document: `none`, `space`, `spaces`, `line`, `indent` or `blank`.
@@ -29,7 +35,7 @@ pub mod column {
     /// The first token on the line of a token of a document.
     pub const LINE: &str = "line";
     /// The columns of CoNLL-U after the number.
-    pub const CONLLU: [&str; 9] = [FORM, "lemma", UPOS, XPOS, "feats", HEAD, DEPREL, "deps", "misc"];
+    pub const CONLLU: [&str; 9] = [FORM, LEMMA, UPOS, XPOS, "feats", HEAD, DEPREL, "deps", "misc"];
 }
 
 /// What a file writes for a missing value.
@@ -86,6 +92,8 @@ pub struct Sentence {
     pub source: Option<Source>,
     /// The line of the file on which the first token stands, from 1; 0 if it came from no file.
     pub line: usize,
+    /// Its rows in an SSF file, which hold more than the columns do, until a column changes.
+    pub(crate) as_ssf: Option<String>,
 }
 
 impl Sentence {
@@ -96,7 +104,7 @@ impl Sentence {
     }
 
     pub(crate) fn from_columns(columns: Vec<Column>) -> Self {
-        Self { columns, comments: Vec::new(), extra_rows: Vec::new(), tree: None, source: None, line: 0 }
+        Self { columns, comments: Vec::new(), extra_rows: Vec::new(), tree: None, source: None, line: 0, as_ssf: None }
     }
 
     /// The words and tags of a tree, with the tree. If it [marks heads](Tree::marks_heads), also its dependencies.
@@ -157,6 +165,15 @@ impl Sentence {
         self.position_of(name).map(|index| &self.columns[index].values[..])
     }
 
+    /// The values of a column, or those that CoNLL-U keeps for every word in `misc` as `name=value`.
+    pub fn annotation<'a>(&'a self, name: &str) -> Option<Vec<&'a str>> {
+        let in_misc = |cell: &'a String| cell.split('|').find_map(|item| item.strip_prefix(name)?.strip_prefix('='));
+        match self.column(name) {
+            Some(values) => Some(values.iter().map(String::as_str).collect()),
+            None => self.column("misc")?.iter().map(in_misc).collect(),
+        }
+    }
+
     /// Whether the sentence has the columns of CoNLL-U.
     pub fn is_conllu(&self) -> bool {
         self.columns.iter().map(|column| &column.name).take(column::CONLLU.len()).eq(column::CONLLU)
@@ -192,6 +209,15 @@ impl Sentence {
         }
     }
 
+    /// Replaces the words, in the tree too.
+    ///
+    /// # Panics
+    /// Unless there is one for each token.
+    pub fn set_words(&mut self, words: Vec<String>) {
+        self.tree.iter_mut().for_each(|tree| tree.replace_words(&mut words.iter()));
+        self.set(column::FORM, words);
+    }
+
     /// Adds a column at the end, even if there is one of this name.
     ///
     /// # Panics
@@ -199,12 +225,14 @@ impl Sentence {
     pub fn push(&mut self, name: &str, values: impl IntoIterator<Item = impl Into<String>>) {
         let values: Vec<String> = values.into_iter().map(Into::into).collect();
         assert_eq!(values.len(), self.len(), "column `{name}` needs one value for each token");
+        self.as_ssf = None;
         self.columns.push(Column { name: name.into(), values });
     }
 
     /// Removes and returns the columns after the first `count`, among which the words must be.
     pub fn split_off(&mut self, count: usize) -> Vec<Column> {
         assert!(self.position_of(column::FORM) < Some(count), "a sentence keeps its words");
+        self.as_ssf = None;
         self.columns.split_off(count)
     }
 
@@ -218,6 +246,7 @@ impl Sentence {
     pub fn select(&mut self, names: &[impl AsRef<str>]) -> Result<(), Problem> {
         let positions = names.iter().map(|name| self.require(name.as_ref())).collect::<Result<Vec<_>, _>>()?;
         let words = self.position_of(column::FORM).filter(|words| !positions.contains(words));
+        self.as_ssf = None;
         self.columns = words.into_iter().chain(positions).map(|index| self.columns[index].clone()).collect();
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Writing sentences in any format.
 
-use crate::formats::{columns, conllu, fasta, inline, tagged};
-use crate::{Format, Problem, Sentence};
+use crate::formats::{anncorra, chunked, columns, conllu, fasta, inline, ssf, tagged};
+use crate::{Format, Problem, Sentence, column};
 
 /// How to write sentences.
 #[derive(Clone, Debug)]
@@ -29,6 +29,14 @@ impl Writer {
             _ if sentence.is_empty() => {}
             Format::Conllu => conllu::write(sentence, out),
             Format::Columns => columns::write(sentence, self.separator, out),
+            Format::Anncorra => anncorra::write(sentence, out)?,
+            Format::Ssf => ssf::write(sentence, out)?,
+            Format::Chunked => chunked::write(sentence, out)?,
+            Format::Tagged
+                if sentence.is_grouped() && self.column.as_ref().is_none_or(|name| name == column::SUPERTAG) =>
+            {
+                chunked::write(sentence, out)?;
+            }
             Format::Tagged => tagged::write(sentence.words(), labels()?, out).map_err(unwritable)?,
             Format::Inline => inline::write(sentence, labels()?, out).map_err(unwritable)?,
             Format::Fasta if sentence.columns().len() == 1 => fasta::write(sentence, None, out).map_err(unwritable)?,

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{Read, Write};
+use std::ops::Range;
 use std::path::Path;
 
 use foldhash::HashSet;
@@ -109,7 +110,20 @@ impl Draft {
 
     /// Makes edits, given each review of the text as it is now and the edits to its source.
     pub fn apply<'a>(&mut self, edits: impl IntoIterator<Item = (&'a Review, Vec<Edit>)>) {
-        // The sources have no byte-order mark, and one byte for each line end.
+        let (mut replacements, mut start) = (Vec::new(), 0);
+        for (review, mut edits) in edits {
+            edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+            edits.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+            replacements
+                .extend(edits.into_iter().map(|Edit { span, fix }| (start + span.start..start + span.end, fix)));
+            start += review.passage.source.len();
+        }
+        self.replace(replacements);
+    }
+
+    /// Replaces bytes of the [decoded text](Input::text), which are given in order and do not overlap.
+    pub fn replace(&mut self, replacements: Vec<(Range<usize>, String)>) {
+        // The decoded text has no byte-order mark, and one byte for each line end.
         let (bytes, mut saved, mut read) =
             (self.text.as_bytes(), 3 * usize::from(self.text.starts_with('\u{FEFF}')), 0);
         let mut in_saved_text = |offset: usize| {
@@ -118,15 +132,10 @@ impl Draft {
             }
             saved
         };
-        let (mut fixed, mut done, mut start) = (String::with_capacity(self.text.len()), 0, 0);
-        for (review, mut edits) in edits {
-            edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
-            edits.dedup_by(|later, earlier| later.span.start < earlier.span.end);
-            for Edit { span, fix } in edits {
-                fixed.extend([&self.text[done..in_saved_text(start + span.start)], &fix]);
-                done = in_saved_text(start + span.end);
-            }
-            start += review.passage.source.len();
+        let (mut fixed, mut done) = (String::with_capacity(self.text.len()), 0);
+        for (span, text) in replacements {
+            fixed.extend([&self.text[done..in_saved_text(span.start)], &text]);
+            done = in_saved_text(span.end);
         }
         self.text = fixed + &self.text[done..];
     }

@@ -4,7 +4,7 @@ use sentval_corpus::{BLANK, Cut, Problem, Sentence, column};
 use serde::{Deserialize, Serialize};
 
 use crate::crf::Crf;
-use crate::features::Features;
+use crate::features::{Features, Sort};
 use crate::hmm::Hmm;
 use crate::states::{Inventory, States};
 use crate::tagger::{Description, InputColumn, Model};
@@ -64,23 +64,30 @@ fn cut_of(sentences: &[Sentence]) -> Cut {
 }
 
 /// Which default templates suit some sentences. The characters of Chinese are more like words than like letters.
-fn sort_of(sentences: &[Sentence], cut: Cut) -> Cut {
+fn sort_of(sentences: &[Sentence], cut: Cut, training: &Training) -> Sort {
     let alphabet = || sentences.iter().flat_map(Sentence::words).collect::<foldhash::HashSet<_>>().len();
-    if cut == Cut::Letters && alphabet() > LARGEST_ALPHABET { Cut::Words } else { cut }
+    let cut = if cut == Cut::Letters && alphabet() > LARGEST_ALPHABET { Cut::Words } else { cut };
+    Sort { cut, has_classes: training.classes.is_some(), has_groups: crate::grouper::has_groups(sentences) }
 }
 
 /// The features of a CRF and the columns that they read. The default ones are those between the words and the
-/// labels; in CoNLL-U, whose other columns give the answer away, none.
-fn features_of(first: &Sentence, label: &str, cut: Cut, training: &Training) -> Result<(Features, Vec<String>), Error> {
+/// labels; in a dependency treebank, whose other columns give the answer away, none.
+fn features_of(
+    first: &Sentence,
+    label: &str,
+    sort: Sort,
+    training: &Training,
+) -> Result<(Features, Vec<String>), Error> {
     let (words, labels) = (first.require(column::FORM)?, first.require(label)?);
-    let between = first.columns().get(words + 1..labels).filter(|_| !first.is_conllu()).unwrap_or_default();
+    let between =
+        first.columns().get(words + 1..labels).filter(|_| first.column(column::DEPREL).is_none()).unwrap_or_default();
     let others: Vec<String> = between.iter().map(|column| column.name.clone()).collect();
     let name_of = |name: &str| match first.require(name).map_err(|problem| problem.to_string())? {
         position if position == labels => Err(format!("`{name}` is the column to learn, so it cannot be a feature")),
         position => Ok(first.columns()[position].name.clone()),
     };
     let templates = training.templates.clone().unwrap_or_else(Templates::only_defaults);
-    let templates = templates.expand((cut, training.classes.is_some()), &others, &name_of)?;
+    let templates = templates.expand(sort, &others, &name_of)?;
     let mut inputs = vec![column::FORM];
     for atom in templates.iter().flat_map(|template| &template.atoms) {
         inputs.extend((!inputs.contains(&atom.column.as_str())).then_some(atom.column.as_str()));
@@ -96,7 +103,7 @@ impl Tagger {
         let label = training.label_column(sentences)?;
         let (first, cut) = (&sentences[0], cut_of(sentences));
         let (features, inputs) = match training.method {
-            Method::Crf => features_of(first, label, sort_of(sentences, cut), training)
+            Method::Crf => features_of(first, label, sort_of(sentences, cut, training), training)
                 .map(|(features, inputs)| (Some(features), inputs))?,
             Method::Hmm => (None, vec![column::FORM.into()]),
         };

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Parse;
+use crate::headed::unmarked;
 use crate::lines::Lines;
 use crate::{Error, Problem, Scheme, Sentence, Tree, chunks, column};
 
@@ -30,7 +31,8 @@ pub(crate) fn starts_with_tree(head: &[&str]) -> bool {
     let is_tag = |four: &[&str]| matches!(four, ["(", tag, word, ")"] if is_word(tag) && is_word(word));
     let nests = matches!(symbols[..], ["(", "(", ..] | ["(", _, "(", ..] | ["(", _, _, ")"]);
     let is_deep = symbols.iter().take(12).filter(|symbol| **symbol == "(").count() >= 6;
-    nests && (is_deep || symbols.windows(4).any(is_tag))
+    let is_drawn = symbols.first() == Some(&"(") && symbols.iter().any(|symbol| unmarked(symbol).is_some());
+    is_drawn || nests && (is_deep || symbols.windows(4).any(is_tag))
 }
 
 impl Parser {
@@ -63,6 +65,7 @@ impl Parser {
         if let Some(parent) = self.open.last_mut() {
             parent.children.push(node);
         } else {
+            let node = if node.marks_words() { node.with_tags() } else { node };
             let chunks = self.adds_chunks.then(|| chunks(&node));
             let mut sentence = Sentence::from_tree(node);
             if let Some(chunks) = chunks {

@@ -1,10 +1,13 @@
 //! The file formats, one module for each.
 
+pub(crate) mod anncorra;
 pub(crate) mod brackets;
+pub(crate) mod chunked;
 pub(crate) mod columns;
 pub(crate) mod conllu;
 pub(crate) mod fasta;
 pub(crate) mod inline;
+pub(crate) mod ssf;
 pub(crate) mod tagged;
 pub(crate) mod text;
 
@@ -29,14 +32,30 @@ pub enum Format {
     Fasta,
     /// Penn Treebank brackets.
     Brackets,
+    /// AnnCorra's linear notation.
+    Anncorra,
+    /// Shakti Standard Format.
+    Ssf,
+    /// A sentence a line, as `word//tag//chunk`.
+    Chunked,
     /// Raw text.
     Text,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: [Self; 7] =
-        [Self::Conllu, Self::Columns, Self::Tagged, Self::Inline, Self::Fasta, Self::Brackets, Self::Text];
+    pub const ALL: [Self; 10] = [
+        Self::Conllu,
+        Self::Columns,
+        Self::Tagged,
+        Self::Inline,
+        Self::Fasta,
+        Self::Brackets,
+        Self::Anncorra,
+        Self::Ssf,
+        Self::Chunked,
+        Self::Text,
+    ];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
@@ -47,6 +66,9 @@ impl Format {
             Self::Inline => "inline",
             Self::Fasta => "fasta",
             Self::Brackets => "brackets",
+            Self::Anncorra => "anncorra",
+            Self::Ssf => "ssf",
+            Self::Chunked => "chunked",
             Self::Text => "text",
         }
     }
@@ -54,10 +76,10 @@ impl Format {
     /// The usual extension of its files.
     pub fn extension(self) -> &'static str {
         match self {
-            Self::Conllu | Self::Fasta => self.name(),
+            Self::Conllu | Self::Fasta | Self::Anncorra | Self::Ssf => self.name(),
             Self::Columns => "conll",
             Self::Brackets => "mrg",
-            Self::Tagged | Self::Inline | Self::Text => "txt",
+            Self::Tagged | Self::Inline | Self::Chunked | Self::Text => "txt",
         }
     }
 }

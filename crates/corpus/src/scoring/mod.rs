@@ -4,3 +4,4 @@ pub(crate) mod attachment;
 pub(crate) mod brackets;
 pub(crate) mod parameters;
 mod report;
+pub(crate) mod supertags;

@@ -3,6 +3,8 @@
 mod corpora;
 mod dependencies;
 mod formats;
+mod hindi;
+mod lint;
 mod scoring;
 mod spans;
 mod split;

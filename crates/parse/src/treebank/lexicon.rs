@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::{HashMap, HashMapExt};
-use sentval_corpus::{Sentence, column, match_key};
+use sentval_corpus::{GROUP_JOINER, Sentence, column, match_key};
 use sentval_store::{Store, Writer};
 use sentval_tag::table::Rows;
 use sentval_tag::{CrfOptions, Decoding, Tagger, Templates, WordClasses, mix, plain};
@@ -118,8 +118,8 @@ fn key_of(form: &str) -> u64 {
     xxh3_64(form.as_bytes())
 }
 
-fn class_key(class: u8, tag: usize) -> u64 {
-    mix(mix(0, class.into()), tag as u64)
+fn class_key(class: u64, tag: usize) -> u64 {
+    mix(mix(0, class), tag as u64)
 }
 
 /// One spelling for what looks the same, with all digits alike.
@@ -248,7 +248,7 @@ impl Lexicon {
             groups.push(Group { tag, probability: 0.0 });
             groups.len() as u32 - 1
         };
-        let (mut rows, mut by_class) = (Vec::new(), BTreeMap::<(u8, u16), f32>::new());
+        let (mut rows, mut by_class) = (Vec::new(), BTreeMap::<(u64, u16), f32>::new());
         for (form, word) in &seen {
             let mut entries = Vec::new();
             for (&tag, &count) in &word.tags {
@@ -368,6 +368,8 @@ impl Lexicon {
     }
 }
 
-fn class_of(form: &str, classes: Option<&WordClasses>) -> Option<u8> {
-    Some(classes?.of(form)?[CLASS_VIEW])
+/// A word group behaves as its postpositions or auxiliaries say, whatever its first word.
+fn class_of(form: &str, classes: Option<&WordClasses>) -> Option<u64> {
+    let ending = form.split_once(GROUP_JOINER).map(|(_, ending)| key_of(ending));
+    ending.or_else(|| Some(classes?.of(form)?[CLASS_VIEW].into()))
 }

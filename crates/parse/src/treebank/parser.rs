@@ -2,7 +2,7 @@
 
 use sentval_corpus::{Cut, Problem, Sentence, Source};
 use sentval_store::{Store, Writer};
-use sentval_tag::WordClasses;
+use sentval_tag::{Grouper, WordClasses};
 use serde::{Deserialize, Serialize};
 
 use super::hyphens::Hyphens;
@@ -45,6 +45,7 @@ enum Model {
 pub struct Parser {
     description: Description,
     classes: Option<WordClasses>,
+    grouper: Option<Grouper>,
     model: Model,
 }
 
@@ -56,7 +57,7 @@ impl Parser {
             Method::Pcfg => Model::Pcfg(Pcfg::train(sentences, &training.pcfg, classes)?.into()),
         };
         let description = Description { method, hyphens: Hyphens::of(sentences), uses_classes: classes.is_some() };
-        Ok(Self { description, classes: classes.cloned(), model })
+        Ok(Self { description, classes: classes.cloned(), grouper: Grouper::train(sentences)?, model })
     }
 
     /// Whether a model has a parser.
@@ -74,7 +75,7 @@ impl Parser {
         let model = match description.method {
             Method::Pcfg => Model::Pcfg(Pcfg::load(store, classes.as_ref())?.into()),
         };
-        Ok(Self { description, classes, model })
+        Ok(Self { description, classes, grouper: Grouper::load(store)?, model })
     }
 
     /// Writes the parser and its word classes.
@@ -83,9 +84,10 @@ impl Parser {
         self.save_without_classes(writer)
     }
 
-    /// Writes sections whose names start with `parse`, for a model that has the word classes in another part.
+    /// Writes the sections `parse…` and `grouper…`, for a model that has the word classes in another part.
     pub fn save_without_classes(&self, writer: &mut Writer) -> Result<(), Error> {
         writer.add_json(SECTION, &self.description)?;
+        self.grouper.iter().try_for_each(|grouper| grouper.save(writer))?;
         match &self.model {
             Model::Pcfg(pcfg) => pcfg.save(writer),
         }
@@ -120,6 +122,23 @@ impl Parser {
 
     /// A sentence that was cut from raw text, in the treebank's tokens. Any other is returned as it is.
     pub fn retokenized(&self, sentence: Sentence) -> Sentence {
+        self.grouped(self.with_split_hyphens(sentence))
+    }
+
+    /// Whether the treebank's words were groups, as in AnnCorra.
+    pub fn has_groups(&self) -> bool {
+        self.grouper.is_some()
+    }
+
+    /// A sentence that was cut from raw text, in word groups if the treebank has them.
+    pub fn grouped(&self, sentence: Sentence) -> Sentence {
+        match &self.grouper {
+            Some(grouper) if sentence.source.is_some() => grouper.group(sentence),
+            _ => sentence,
+        }
+    }
+
+    fn with_split_hyphens(&self, sentence: Sentence) -> Sentence {
         let Some(Source { text, offset, tokens }) = &sentence.source else { return sentence };
         let pieces = self.split_hyphens(tokens.iter().map(|token| &text[token.clone()]));
         if pieces.len() == tokens.len() {
@@ -134,6 +153,17 @@ impl Parser {
 
     /// The best parses of some words. Every sentence with a word gets one.
     pub fn parse(&self, words: &[impl AsRef<str>], search: &Search) -> Parses {
+        let Some(known) = self.grouper.as_ref().and_then(|grouper| grouper.transliterated(words)) else {
+            return self.parse_as_written(words, search);
+        };
+        let mut parses = self.parse_as_written(&known, search);
+        for parse in &mut parses.best {
+            parse.sentence.set_words(words.iter().map(|word| word.as_ref().into()).collect());
+        }
+        parses
+    }
+
+    fn parse_as_written(&self, words: &[impl AsRef<str>], search: &Search) -> Parses {
         let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
         match &self.model {
             Model::Pcfg(pcfg) => pcfg.parse(&words, search),

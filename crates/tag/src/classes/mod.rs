@@ -35,13 +35,16 @@ impl WordClasses {
     /// How many classes a word has; `docs/tag.md` says what each is learned from.
     pub const VIEWS: usize = 8;
 
-    /// A word's classes, if the text had it often enough.
+    /// A word's classes, if the text had it often enough. A word group has those of its first word.
     pub fn of(&self, word: &str) -> Option<&[u8; Self::VIEWS]> {
         self.of_lower(&plain(word).to_lowercase())
     }
 
     pub(crate) fn of_lower(&self, lower: &str) -> Option<&[u8; Self::VIEWS]> {
-        self.index.find(key_of(lower)).map(|word| &self.classes[word])
+        // A name such as `max_size` is no word group.
+        let of_first =
+            || self.index.find(key_of(sentval_corpus::group_members(lower).next().filter(|_| !lower.is_ascii())?));
+        self.index.find(key_of(lower)).or_else(of_first).map(|word| &self.classes[word])
     }
 
     /// How many words have classes.

@@ -158,7 +158,8 @@ mod tests {
         let states = States::new(Inventory::of(&[&labels])).unwrap();
         let templates =
             Templates::parse("test", "bias\nform[0] @ -1..1\nform[0] form[1]\nform[0] @ any -2..2").unwrap();
-        let templates = templates.expand((Cut::Words, false), &[], &|name| Ok(name.into())).unwrap();
+        let sort = crate::features::Sort { cut: Cut::Words, has_classes: false, has_groups: false };
+        let templates = templates.expand(sort, &[], &|name| Ok(name.into())).unwrap();
         let features = Features::new(templates, &["form"], None).unwrap();
         let examples = Examples::new(&[(vec![&words], states.encode(&labels))], &features, states.len(), 1);
         let (piece, stride) = (examples.pieces.last().unwrap(), Transitions::stride_for(states.len()));

@@ -6,6 +6,7 @@ mod view;
 
 pub use cells::mix;
 pub(crate) use cells::{Cells, Features, Slot};
+pub(crate) use template::Sort;
 pub use template::Templates;
 pub use view::plain;
 pub(crate) use view::{shape, suffix};

@@ -31,6 +31,14 @@ pub(crate) struct Template {
     pub is_elsewhere: bool,
 }
 
+/// What the choice of default templates depends on.
+#[derive(Clone, Copy)]
+pub(crate) struct Sort {
+    pub cut: Cut,
+    pub has_classes: bool,
+    pub has_groups: bool,
+}
+
 /// A template file that has been checked for syntax.
 #[derive(Clone, Debug, Default)]
 pub struct Templates {
@@ -64,11 +72,12 @@ impl Templates {
     }
 
     /// The text of the default templates for sequences of this sort.
-    fn default_text(cut: Cut, has_classes: bool) -> String {
+    fn default_text(Sort { cut, has_classes, has_groups }: Sort) -> String {
         let parts = [
             (cut == Cut::Letters, include_str!("../../templates/letters.txt")),
             (cut != Cut::Letters, include_str!("../../templates/words.txt")),
             (cut == Cut::Document, include_str!("../../templates/documents.txt")),
+            (has_groups, include_str!("../../templates/groups.txt")),
             (has_classes, include_str!("../../templates/classes.txt")),
             (true, include_str!("../../templates/columns.txt")),
         ];
@@ -82,17 +91,17 @@ impl Templates {
     /// The templates for some data, without repeats. `name_of` gives a column's own name, or why it cannot be read.
     pub(crate) fn expand(
         &self,
-        (cut, has_classes): (Cut, bool),
+        sort: Sort,
         other_columns: &[String],
         name_of: &dyn Fn(&str) -> Result<String, String>,
     ) -> Result<Vec<Template>, Error> {
         let (mut all, once) = (Vec::new(), [String::new()]);
         if self.includes_defaults {
-            let defaults = Self::parse("the default templates", &Self::default_text(cut, has_classes))?;
-            all = defaults.expand((cut, has_classes), other_columns, name_of)?;
+            let defaults = Self::parse("the default templates", &Self::default_text(sort))?;
+            all = defaults.expand(sort, other_columns, name_of)?;
         }
         for (line, template) in &self.templates {
-            if !has_classes && template.atoms.iter().any(|atom| matches!(atom.view, View::Class(_))) {
+            if !sort.has_classes && template.atoms.iter().any(|atom| matches!(atom.view, View::Class(_))) {
                 return Err(self.error(*line, "this template needs word classes".into()));
             }
             let is_for_each = template.atoms.iter().any(|atom| atom.column == EVERY_COLUMN);
@@ -144,7 +153,7 @@ fn parse_atom(text: &str) -> Result<Atom, String> {
     let offset = offset.parse::<i16>().map_err(|_| malformed())?.into();
     let unknown = || {
         format!(
-            "`{view}` is none of .lower, .folded, .shape, .kind, .prefixN, .suffixN, .class1 to .class{}",
+            "`{view}` is none of .lower, .folded, .shape, .kind, .first, .rest, .prefixN, .suffixN, .class1 to .class{}",
             crate::WordClasses::VIEWS
         )
     };

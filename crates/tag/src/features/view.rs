@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use sentval_corpus::{group_members, match_key};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -20,7 +21,10 @@ pub(crate) enum View {
     /// So many letters, in lower case.
     Prefix(u8),
     Suffix(u8),
-    /// One of the word's [`WordClasses`].
+    /// The first word of a group such as `ghara_ke_pAsa`, and what follows it.
+    First,
+    Rest,
+    /// One of the [`WordClasses`] of the word, or of the first in its group.
     Class(u8),
 }
 
@@ -32,6 +36,8 @@ impl View {
             ("folded", _) if word == name => Self::Folded,
             ("kind", _) if word == name => Self::Kind,
             ("shape", _) if word == name => Self::Shape,
+            ("first", _) if word == name => Self::First,
+            ("rest", _) if word == name => Self::Rest,
             ("prefix", Some(letters)) => Self::Prefix(letters),
             ("suffix", Some(letters)) => Self::Suffix(letters),
             ("class", Some(number)) if usize::from(number) <= WordClasses::VIEWS => Self::Class(number - 1),
@@ -47,6 +53,7 @@ pub(crate) fn look(cell: &str, views: &[View], classes: Option<&WordClasses>, ha
     let lower = if is_lower { Cow::Borrowed(&*text) } else { text.to_lowercase().into() };
     let needs_classes = views.iter().any(|view| matches!(view, View::Class(_)));
     let classes = classes.filter(|_| needs_classes).and_then(|classes| classes.of_lower(&lower));
+    let first = || group_members(&lower).next().unwrap_or_default();
     hashes.extend(views.iter().map(|&view| match view {
         View::Text => xxh3_64(text.as_bytes()),
         View::Lower => xxh3_64(lower.as_bytes()),
@@ -56,6 +63,8 @@ pub(crate) fn look(cell: &str, views: &[View], classes: Option<&WordClasses>, ha
             xxh3_64(if text.contains(char::is_lowercase) { b"x" } else { b"X" })
         }
         View::Kind => xxh3_64(text.as_bytes()),
+        View::First => xxh3_64(first().as_bytes()),
+        View::Rest => xxh3_64(lower[first().len()..].as_bytes()),
         View::Shape => shape(&text),
         View::Prefix(letters) => xxh3_64(prefix(&lower, letters.into()).as_bytes()),
         View::Suffix(letters) => xxh3_64(suffix(&lower, letters.into()).as_bytes()),
@@ -65,7 +74,7 @@ pub(crate) fn look(cell: &str, views: &[View], classes: Option<&WordClasses>, ha
 
 /// One spelling for what looks the same, and for the quotes of old treebanks.
 pub fn plain(cell: &str) -> Cow<'_, str> {
-    if cell == "``" || cell == "''" { "\"".into() } else { sentval_text::normalize(cell) }
+    if cell == "``" || cell == "''" { "\"".into() } else { match_key(cell) }
 }
 
 fn prefix(text: &str, letters: usize) -> &str {

@@ -1,0 +1,150 @@
+"""Measures the tools for AnnCorra on a small Hindi treebank, and prints the tables of docs/figures/hindi.md.
+
+SENTVAL_DATA=… python bench/hindi.py --sentval target/release/sentval
+"""
+
+import argparse
+import json
+import os
+import resource
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tables import heading, row
+
+TRAINING_SENTENCES = 270
+# The ways to write the treebank: with its own labels, and with no more than AnnCorra's own corpus marks.
+STYLES = {"Own labels": [], "Bare": ["--bare"]}
+# A mark has a bracket of its own, which is nearly always right.
+WITHOUT_PUNCTUATION = "DELETE_LABEL punct\n"
+PLAIN_PCFG = ["--grammars", "0"]
+
+Argument = str | Path
+
+
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def cells(record: Any, *names: str) -> list[str]:
+    return [f"{record[name]:.1f}" for name in names]
+
+
+@dataclass
+class Bench:
+    sentval: Path
+    corpora: Path
+    work: Path
+
+    def run(self, *arguments: Argument, output: str = "output") -> float:
+        """Runs sentval in the work folder with its output in a file, and returns the processor's seconds."""
+        began = cpu_seconds()
+        with (self.work / output).open("wb") as file:
+            command: list[Argument] = [self.sentval, "--threads", "1", *arguments]
+            done = subprocess.run(command, cwd=self.work, stdout=file, stderr=subprocess.PIPE, check=False)
+        if done.returncode not in (0, 1):
+            raise SystemExit(done.stderr.decode())
+        return cpu_seconds() - began
+
+    def json(self, *arguments: Argument) -> Any:
+        self.run(*arguments, "--format", "json")
+        return json.loads((self.work / "output").read_text())
+
+    def prepare(self, classes: Path | None) -> None:
+        treebank = self.corpora / "ud-hindi-hdtb"
+        sentences = (treebank / "dev.conllu").read_text().split("\n\n")
+        (self.work / "train.conllu").write_text("\n\n".join(sentences[:TRAINING_SENTENCES]) + "\n\n")
+        (self.work / "test.conllu").symlink_to(treebank / "test.conllu")
+        (self.work / "no-punctuation.prm").write_text(WITHOUT_PUNCTUATION)
+        for style, options in STYLES.items():
+            for part in ("train", "test"):
+                self.run("corpus", "convert", f"{part}.conllu", "--to", "anncorra", *options, output=f"{style}.{part}")
+        self.run("corpus", "convert", "test.conllu", "--to", "text", output="words.txt")
+        lines = (self.work / "words.txt").read_text().splitlines()
+        (self.work / "raw.txt").write_text(" ".join(lines).replace(" ।", "।").replace(" ,", ",") + "\n")
+        if classes:
+            (self.work / "classes").symlink_to(classes)
+        else:
+            self.run("tag", "classes", *sorted((self.corpora / "hindi-text").glob("[pwx]*.txt")), "-o", "classes")
+
+    def tag(self, gold: str, *text: str) -> Any:
+        self.run("tag", "run", "-m", "tagger", *(text or [gold]), output="predicted")
+        return self.json("tag", "eval", gold, "predicted")
+
+    def taggers(self) -> None:
+        heading("Treebank", "Tagger", "Training data", "Unseen", "Unseen, own groups")
+        methods = {"Trigram HMM": ["--method", "hmm"], "CRF": [], "CRF with classes": ["--classes", "classes"]}
+        for style in STYLES:
+            for method, options in methods.items():
+                train, test = f"{style}.train", f"{style}.test"
+                self.run("tag", "train", train, *options, "-o", "tagger")
+                records = [self.tag(train), self.tag(test), self.tag(test, "--tokenized", "words.txt")]
+                row(style, method, *(", ".join(cells(one, "tag_accuracy", "chunk_accuracy")) for one in records))
+        heading("Word groups", "Precision", "Recall", "F1")
+        row("From the treebank's tokens", *cells(records[2]["groups"], "precision", "recall", "f1"))
+        row("From raw text", *cells(self.tag(test, "raw.txt")["groups"], "precision", "recall", "f1"))
+        ungrouped = self.json("parse", "eval", test, "test.conllu", "--from", "anncorra")["metrics"]["words"]
+        row("Joining nothing", *cells(ungrouped, "precision", "recall", "f1"))
+
+    def parse(self, gold: str, *text: str) -> Any:
+        self.run("parse", "run", "-m", "parser", *(text or [gold]), output="predicted")
+        return self.json("parse", "eval", gold, "predicted")
+
+    def parsers(self) -> None:
+        heading("Treebank", "PCFG", "Training data", "Unseen", "Unseen, without punctuation", "UAS, LAS")
+        methods = {
+            "Plain": PLAIN_PCFG,
+            "Plain, stemmed": [*PLAIN_PCFG, "--stem", "hindi"],
+            "Default": [],
+            "Default, stemmed": ["--stem", "hindi"],
+            "With classes": ["--classes", "classes"],
+        }
+        for style in STYLES:
+            for method, options in methods.items():
+                train, test = f"{style}.train", f"{style}.test"
+                self.run("parse", "train", train, "--method", "pcfg", *options, "-o", "parser")
+                seen, unseen = self.parse(train), self.parse(test)
+                strict = self.json("parse", "eval", test, "predicted", "--parameters", "no-punctuation.prm")
+                assert unseen["valid_sentences"] == strict["valid_sentences"] == unseen["sentences"]
+                brackets = (", ".join(cells(one, "recall", "precision")) for one in (seen, unseen, strict))
+                row(style, method, *brackets, ", ".join(cells(unseen, "uas", "las")))
+
+    def from_text(self) -> None:
+        heading("Default PCFG, own labels", "Recall, precision", "UAS, LAS", "Sentences, F1")
+        self.run("parse", "train", "Own labels.train", "--method", "pcfg", "-o", "parser")
+        for name, text in {
+            "From the treebank's tokens": ["--tokenized", "words.txt"],
+            "From raw text": ["raw.txt"],
+        }.items():
+            record = self.parse("Own labels.test", *text)
+            brackets = ", ".join(cells(record, "recall", "precision")) if "recall" in record else ""
+            row(name, brackets, ", ".join(cells(record, "uas", "las")), *cells(record["metrics"]["sentences"], "f1"))
+
+    def folds(self) -> None:
+        heading("Five folds of the training sentences", "Mean", "Deviation")
+        record = self.json("tag", "train", "Own labels.train", "--method", "hmm", "--folds", "5")
+        record |= self.json("parse", "train", "Own labels.train", "--method", "pcfg", "--folds", "5")
+        for name in ("tag_accuracy", "chunk_accuracy", "group_f1", "recall", "precision"):
+            row(f"`{name}`", *cells(record[name], "mean", "deviation"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sentval", type=Path, default=Path("target/release/sentval"))
+    parser.add_argument("--classes", type=Path, help="word classes of the plain Hindi text, if they are at hand")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as work:
+        bench = Bench(arguments.sentval.resolve(), Path(os.environ["SENTVAL_DATA"]) / "annotated", Path(work))
+        bench.prepare(arguments.classes and arguments.classes.resolve())
+        bench.taggers()
+        bench.parsers()
+        bench.from_text()
+        bench.folds()
+
+
+if __name__ == "__main__":
+    main()

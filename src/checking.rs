@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use sentval_check::score::{Scorer, Signal};
 use sentval_check::{Checker, Dialect, Settings};
 use sentval_project::{Configs, Overrides, user_words_path};
 
@@ -40,6 +41,15 @@ impl CheckingArguments {
     pub fn checker_of(&self, model: Option<&Path>) -> anyhow::Result<Checker> {
         let open = if self.fast { Checker::fast } else { Checker::new };
         Ok(open(&open_model(model.unwrap_or(Path::new(BUILT_IN)))?)?)
+    }
+
+    /// A scorer with these signals, or if there are none, with all that the model has and `--fast` leaves.
+    pub fn scorer(&self, signals: &[Signal]) -> anyhow::Result<Scorer> {
+        let store = open_model(self.model.as_deref().unwrap_or(Path::new(BUILT_IN)))?;
+        let is_left_out = |signal: &Signal| self.fast && *signal == Signal::Encoder;
+        anyhow::ensure!(!signals.iter().any(is_left_out), "--fast leaves out the encoder, which --signals asks for");
+        let all = Vec::from_iter(Signal::all_in(&store).into_iter().filter(|signal| !is_left_out(signal)));
+        Ok(Scorer::new(&store, if signals.is_empty() { &all } else { signals })?)
     }
 
     pub fn settings(&self) -> Settings {

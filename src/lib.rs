@@ -25,7 +25,9 @@ mod manual;
 mod model;
 mod parse;
 mod progress;
+mod score;
 mod serve;
+mod spreadsheet;
 mod tag;
 mod train;
 
@@ -53,6 +55,8 @@ struct Arguments {
 enum Command {
     /// Find the errors in documents and folders, and offer fixes
     Check(Box<check::Arguments>),
+    /// Score each line with every model
+    Score(score::Arguments),
     /// Check text in a web page, over HTTP and for LanguageTool's clients
     Serve(serve::Arguments),
     /// Check text in an editor, as a language server
@@ -117,6 +121,7 @@ fn execute(arguments: Arguments) -> anyhow::Result<Status> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     pool.install(|| match arguments.command {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Score(arguments) => score::run(&arguments),
         Command::Serve(arguments) => serve::run(arguments),
         Command::Lsp(arguments) => lsp::run(&arguments),
         Command::Filter(arguments) => filter::run(&arguments),

@@ -14,13 +14,7 @@ pub const BUILT_IN: &str = "english";
 pub fn open_model(path: &Path) -> anyhow::Result<Store> {
     if path == Path::new(BUILT_IN) {
         #[cfg(feature = "english")]
-        return Ok(Store::from_static(
-            &[
-                sentval_english::CHECKER,
-                &[sentval_english::TAGGERS, sentval_english::PARSER, sentval_english::CATEGORIES],
-            ]
-            .concat(),
-        )?);
+        return Ok(Store::from_static(sentval_english::ALL)?);
         #[cfg(not(feature = "english"))]
         anyhow::bail!("this build has no built-in model; name a model file");
     }

@@ -4,14 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use clap::Args;
-use sentval_lm::Categories;
+use sentval_check::score::{CHUNKED_PREFIX, Relations, Signal};
+use sentval_lm::{Categories, Database, Model};
+use sentval_store::Store;
 use serde_json::json;
 
 use super::category::open_categories;
 use super::cluster::table;
 use super::source::ModelArgument;
 use super::{Format, note, print, print_json};
-use crate::model::BUILT_IN;
+use crate::model::{BUILT_IN, open_model};
 use crate::progress::Progress;
 
 /// Describe a model: its format, order, size and tokenizer
@@ -90,11 +92,31 @@ impl Export {
         let model = self.model.open()?;
         let progress = Progress::start();
         progress.stage("exporting");
-        model.export_sqlite(&self.sqlite)?;
+        let database = Database::create(&self.sqlite)?;
+        database.add_ngrams("ngrams", &model)?;
+        // ARPA and KenLM files hold nothing else.
+        if let Ok(store) = open_model(&self.model.path) {
+            add_signals(&database, &store)?;
+        }
+        database.finish()?;
         drop(progress);
         if !model.has_counts() {
             note("the column `count` is empty: only a model that was trained into the fast layout keeps its counts");
         }
         Ok(())
     }
+}
+
+/// Adds a checker's chunked-off n-grams and its pairs, if it has them.
+fn add_signals(database: &Database, store: &Store) -> anyhow::Result<()> {
+    let signals = Signal::all_in(store);
+    if signals.contains(&Signal::Chunked) {
+        database.add_ngrams("chunked", &Model::from_store(store, CHUNKED_PREFIX)?)?;
+    }
+    if signals.contains(&Signal::Relation) {
+        let relations = Relations::read(store)?;
+        let pairs = relations.listed();
+        database.add_pairs(pairs.map(|own| (own.relation.name(), own.noun, own.verb, own.count, own.plausibility)))?;
+    }
+    Ok(())
 }

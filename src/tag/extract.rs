@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::{BUILT_IN, Decode, open_model};
 use crate::progress::Progress;
+use crate::spreadsheet::as_text;
 
 const FILES_AT_ONCE: usize = 64;
 
@@ -115,12 +116,9 @@ fn documents(input: &Input, pipeline: &Pipeline, arguments: &Arguments) -> anyho
 }
 
 fn csv_rows(document: &Document) -> anyhow::Result<String> {
-    // A spreadsheet would run a cell that starts with one of these.
-    let inert =
-        |text: &str| if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.into() };
     let mut rows = csv::Writer::from_writer(Vec::new());
     for Span { label, text, start, end, line, column, confidence } in &document.spans {
-        let texts = [&document.path, document.record.as_deref().unwrap_or(""), label, text].map(inert);
+        let texts = [&document.path, document.record.as_deref().unwrap_or(""), label, text].map(as_text);
         rows.serialize((texts, start, end, line, column, confidence))?;
     }
     Ok(String::from_utf8(rows.into_inner()?)?)

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
+use sentval_check::score::NAME_COLUMN;
 use sentval_corpus::{BLANK, OUTSIDE, Problem, Sentence, column, is_span_label};
 use sentval_parse::treebank::{self, Parser};
 use sentval_store::{Store, Writer};
@@ -11,9 +12,6 @@ use sentval_tag::{Pipeline, Tagger, Training};
 use crate::corpus::ReadArguments;
 use crate::parse::read_treebank;
 use crate::progress::Progress;
-
-/// The column that the signals expect a name finder to fill.
-const NAME_COLUMN: &str = "name";
 
 /// The parts `taggers` and `parser`, as far as the files allow.
 pub fn train(treebank: &[PathBuf], entities: &[PathBuf], progress: &Progress) -> anyhow::Result<[Option<Store>; 2]> {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use clap::Args;
+use sentval_check::Advice;
 use sentval_check::train::{Options, PARTS, Sources, train, write_part};
 use sentval_project::{Configs, Overrides};
 use sentval_store::{Store, Writer};
@@ -19,8 +20,12 @@ use crate::model::{open_model, part_file, refuse_overwriting};
 use crate::progress::Progress;
 
 /// The options that `--base` has no use for.
-const FOR_NEW_MODELS: [&str; 16] = [
+const FOR_NEW_MODELS: [&str; 20] = [
     "treebank",
+    "annotators",
+    "chunk_nouns",
+    "advice",
+    "ablation",
     "entities",
     "keep_examples",
     "language",
@@ -58,14 +63,26 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value = "table", ignore_case = true)]
     format: Figures,
     /// Trees in brackets or dependencies, which give the model a tagger and a parser
-    #[arg(long, value_name = "FILE", num_args = 1..)]
+    #[arg(long, value_name = "FILE", num_args = 1.., group = "parser")]
     treebank: Vec<PathBuf>,
     /// Words with labels such as B-PER and O, which give the model a name finder
     #[arg(long, value_name = "FILE", num_args = 1..)]
     entities: Vec<PathBuf>,
     /// Store some of the corpus's sentences in the model, for `score --explain` to show
-    #[arg(long, requires = "treebank")]
+    #[arg(long, requires = "parser")]
     keep_examples: bool,
+    /// Take the tagger, the name finder, the parser and the categories from this model; `english` is the built-in one
+    #[arg(long, value_name = "M", conflicts_with_all = ["treebank", "entities"], group = "parser")]
+    annotators: Option<PathBuf>,
+    /// In the chunked-off n-grams, also replace the words that have these tags by their tag [default: NN,NNS,NOUN]
+    #[arg(long, value_name = "TAG,…", value_delimiter = ',', num_args = 0..=1, require_equals = true, default_missing_values = ["NN", "NNS", "NOUN"], requires = "parser")]
+    chunk_nouns: Vec<String>,
+    /// Let the judge also hear these: tags, chunks, chunked, category, relation, parse
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    advice: Vec<Advice>,
+    /// Measure on these labelled errors what each kind of advice adds to each judge, and what it costs
+    #[arg(long, value_name = "SET", num_args = 1..)]
+    ablation: Vec<PathBuf>,
     /// More text, whose words are counted but whose sentences are not taken as right
     #[arg(long, value_name = "FILE", num_args = 1..)]
     unedited: Vec<PathBuf>,
@@ -149,6 +166,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         pronunciations: arguments.pronunciations.map(Input::new),
         wordnet: arguments.wordnet,
         encoder: arguments.encoder.map(Store::open).transpose()?,
+        ablation: inputs(&arguments.ablation),
         ..Sources::default()
     };
     // Whatever cannot be written should fail before the long work, not after it.
@@ -169,10 +187,16 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         held_out: arguments.held_out,
         false_alarms: arguments.false_alarms,
         keeps_examples: arguments.keep_examples,
+        noun_tags: arguments.chunk_nouns,
+        advice: arguments.advice,
         checkpoints: arguments.checkpoints,
     };
     let progress = Progress::start();
     [sources.taggers, sources.parser] = annotators::train(&arguments.treebank, &arguments.entities, &progress)?;
+    if let Some(path) = &arguments.annotators {
+        sources.take_annotators(&open_model(path)?)?;
+        ensure!(sources.taggers.is_some() || sources.parser.is_some(), "{} has no tagger or parser", path.display());
+    }
     progress.stage("training");
     let trained = train(&sources, &options, &|message| progress.log(message))?;
     for &(name, ref part) in &trained.parts {

@@ -7,12 +7,13 @@ use rayon::prelude::*;
 use sentval_store::Store;
 use sentval_text::{MAX_SENTENCE_TOKENS, Sentence};
 
+use crate::advice::Advisers;
 use crate::candidates::Candidate;
 use crate::change::{Action, Change};
 use crate::encoder::{Encoder, has_encoder};
 use crate::evidence::{Evidence, Scratch, Signals};
 use crate::explain::Deed;
-use crate::judge::{FAST_JUDGE, FULL_JUDGE, Judge};
+use crate::judge::{Contender, FAST_JUDGE, FULL_JUDGE, Judge};
 use crate::language::Messages;
 use crate::lexicon::{Lexicon, flag};
 use crate::network::Network;
@@ -25,6 +26,8 @@ use crate::{Error, Result, evident};
 /// About how many tokens go through the models together: enough for quick matrix products, few enough for the cache.
 const BATCH_TOKENS: usize = 384;
 const MAX_FIXES: usize = 4;
+/// Short of certain, so that garbled sentences are still ranked.
+const MAX_GARBLED: f64 = 0.999;
 
 /// Which spellings pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -87,6 +90,7 @@ impl Verdict {
 #[derive(Clone)]
 pub struct Checker {
     pub(crate) signals: Signals,
+    pub(crate) advisers: Arc<Advisers>,
     pub(crate) judge: Judge,
     pub(crate) messages: Messages,
 }
@@ -94,16 +98,15 @@ pub struct Checker {
 impl Checker {
     /// Opens the checker in a model file, with its encoder if it has one.
     pub fn new(store: &Store) -> Result<Self> {
-        let mut checker = Self::fast(store)?;
-        if has_encoder(store) {
-            checker.judge = Judge::read(store, FULL_JUDGE)?;
-            checker.signals.encoder = Some(Arc::new(Encoder::read(store)?));
-        }
-        Ok(checker)
+        Self::open(store, has_encoder(store))
     }
 
     /// Opens the checker without its encoder. It is many times as fast, and finds fewer errors.
     pub fn fast(store: &Store) -> Result<Self> {
+        Self::open(store, false)
+    }
+
+    fn open(store: &Store, with_encoder: bool) -> Result<Self> {
         if !store.contains("judge.fixes") {
             return Err(Error::NotAChecker(store.name().into()));
         }
@@ -112,9 +115,11 @@ impl Checker {
             ngrams: Ngrams::read(store)?,
             network: Network::read(store)?,
             patterns: Patterns::read(store)?,
-            encoder: None,
+            encoder: with_encoder.then(|| Encoder::read(store)).transpose()?.map(Arc::new),
         };
-        Ok(Self { signals, judge: Judge::read(store, FAST_JUDGE)?, messages: store.json("judge.messages")? })
+        let judge = Judge::read(store, if with_encoder { FULL_JUDGE } else { FAST_JUDGE })?;
+        let advisers = Advisers::read(store, &judge.calibration.advice)?.into();
+        Ok(Self { signals, advisers, judge, messages: store.json("judge.messages")? })
     }
 
     /// The least confidence that is reported unless [`Settings`] name another.
@@ -124,34 +129,50 @@ impl Checker {
 
     /// A verdict on each sentence, on all of rayon's threads. No verdict depends on another sentence.
     pub fn check(&self, sentences: &[Sentence], settings: &Settings) -> Vec<Verdict> {
-        self.signals.lexicon.scope.check(sentences, |narrowed| self.check_narrowed(narrowed, settings))
+        self.check_with_odds(sentences, settings).into_iter().map(|(verdict, _)| verdict).collect()
     }
 
-    fn check_narrowed(&self, sentences: &[Sentence], settings: &Settings) -> Vec<Verdict> {
+    /// The same, each with the encoder's log-odds that the sentence has no error.
+    pub(crate) fn check_with_odds(&self, sentences: &[Sentence], settings: &Settings) -> Vec<(Verdict, f32)> {
+        let mut odds = Vec::new();
+        let verdicts = self.signals.lexicon.scope.check(sentences, |narrowed| {
+            let verdicts;
+            (verdicts, odds) = self.check_narrowed(narrowed, settings).into_iter().unzip();
+            verdicts
+        });
+        verdicts.into_iter().zip(odds).collect()
+    }
+
+    fn check_narrowed(&self, sentences: &[Sentence], settings: &Settings) -> Vec<(Verdict, f32)> {
         let is_long = |sentence: &Sentence| sentence.tokens.len() > MAX_SENTENCE_TOKENS;
+        let judge = |evidence: Evidence<'_>| {
+            let mut contenders = self.judge.contenders(&evidence);
+            self.advisers.advise(&evidence, &mut contenders);
+            (self.verdict(&evidence, &contenders, settings), -evidence.overview.wrong)
+        };
         let check_run = |run: &[Sentence]| match run {
             [long] if is_long(long) => vec![self.check_in_parts(long, settings)],
-            _ => self.signals.map(run, |evidence| self.verdict(&evidence, settings)),
+            _ => self.signals.map(run, judge),
         };
         sentences.chunk_by(|first, second| !is_long(first) && !is_long(second)).flat_map(check_run).collect()
     }
 
     /// Checks an overlong sentence as running text, so that the models' memory does not grow with it.
-    fn check_in_parts(&self, sentence: &Sentence, settings: &Settings) -> Verdict {
-        let (parts, mut whole) =
-            (sentval_text::sentences(&sentence.text), Verdict { probability: 1.0, findings: Vec::new() });
-        for (part, Verdict { probability, findings }) in parts.iter().zip(self.check(&parts, settings)) {
-            whole.probability = whole.probability.min(probability);
+    fn check_in_parts(&self, sentence: &Sentence, settings: &Settings) -> (Verdict, f32) {
+        let parts = sentval_text::sentences(&sentence.text);
+        let (mut whole, mut least_odds) = (Verdict { probability: 1.0, findings: Vec::new() }, f32::MAX);
+        for (part, (Verdict { probability, findings }, odds)) in parts.iter().zip(self.check_narrowed(&parts, settings))
+        {
+            (whole.probability, least_odds) = (whole.probability.min(probability), least_odds.min(odds));
             whole
                 .findings
                 .extend(findings.into_iter().map(|found| Finding { span: part.source_span(found.span), ..found }));
         }
-        whole
+        (whole, least_odds)
     }
 
-    fn verdict(&self, evidence: &Evidence<'_>, settings: &Settings) -> Verdict {
+    pub(crate) fn verdict(&self, evidence: &Evidence<'_>, contenders: &[Contender], settings: &Settings) -> Verdict {
         let Evidence { reading, candidates, .. } = evidence;
-        let contenders = self.judge.contenders(evidence);
         let mut confidences: Vec<f32> = contenders.iter().map(|contender| self.judge.confidence(contender)).collect();
         let threshold = settings.min_confidence.unwrap_or(self.threshold());
         let mut findings = Vec::new();
@@ -159,7 +180,9 @@ impl Checker {
             contenders.iter().zip(&confidences).filter(|&(_, &confidence)| confidence >= threshold)
         {
             if candidates[contender.candidate].is_blank {
-                findings.push(self.doubt(reading, &candidates[contender.candidate].change, confidence));
+                let place = candidates[contender.candidate].change.span.clone();
+                let deed = if place.is_empty() { Deed::DoubtGap } else { Deed::Doubt };
+                findings.push(self.doubt(deed, reading, place, confidence));
                 continue;
             }
             let indices = [contender.candidate].into_iter().chain(contender.alternatives.iter().copied());
@@ -179,10 +202,15 @@ impl Checker {
             findings.extend((evident::CONFIDENCE >= threshold).then(finding));
             confidences.push(evident::CONFIDENCE);
         }
-        Verdict {
-            probability: self.judge.probability(&evidence.overview, &confidences),
-            findings: without_overlaps(findings),
+        let mut probability = self.judge.probability(&evidence.overview, &confidences);
+        if let Some(fluency) = &evidence.fluency {
+            let garbled = self.judge.garbled(fluency);
+            probability *= 1.0 - f64::from(garbled).min(MAX_GARBLED);
+            if findings.is_empty() && garbled >= threshold.max(f32::MIN_POSITIVE) {
+                findings.push(self.doubt(Deed::DoubtSentence, reading, fluency.weakest.clone(), garbled));
+            }
         }
+        Verdict { probability, findings: without_overlaps(findings) }
     }
 
     /// A word's spelling in `dialect`, if that is another.
@@ -207,10 +235,10 @@ impl Checker {
     }
 
     /// The finding that shows a place and offers no fix. A gap is shown by the word after it.
-    fn doubt(&self, reading: &Reading<'_>, place: &Change, confidence: f32) -> Finding {
-        let deed = if place.span.is_empty() { Deed::DoubtGap } else { Deed::Doubt };
-        let (kind, message) = self.messages.explain(deed, reading, place, &[], "?");
-        let span = reading.bytes(place.span.start..place.span.start + 1);
+    fn doubt(&self, deed: Deed, reading: &Reading<'_>, place: Range<usize>, confidence: f32) -> Finding {
+        let span = reading.bytes(place.start..place.end.max(place.start + 1));
+        let change = Change { span: place, fix: "".into(), action: Action::Put };
+        let (kind, message) = self.messages.explain(deed, reading, &change, &[], "?");
         Finding { span, kind: kind.into(), message, confidence, fixes: Vec::new() }
     }
 

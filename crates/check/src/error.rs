@@ -23,6 +23,20 @@ pub enum Error {
         /// What is wrong there.
         problem: String,
     },
+    /// A tagger could not be opened or trained.
+    #[error(transparent)]
+    Tagger(#[from] sentval_tag::Error),
+    /// A parser could not be opened or trained.
+    #[error(transparent)]
+    Parser(#[from] sentval_parse::treebank::Error),
+    /// A signal was asked for that the model was not trained to give.
+    #[error("{model} has no signal `{signal}`; training needs {} for it", signal.needs())]
+    NoSignal {
+        /// What the model is called.
+        model: String,
+        /// The signal.
+        signal: crate::score::Signal,
+    },
     /// A model file is sound, but is some other kind of model.
     #[error("{0} is not a checker's model; `sentval train` makes one")]
     NotAChecker(String),

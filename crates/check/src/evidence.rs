@@ -8,6 +8,7 @@ use sentval_text::{Sentence, TokenKind};
 use crate::candidates::{Candidate, Proposer};
 use crate::change::Action;
 use crate::encoder::Encoder;
+use crate::fluency::Fluency;
 use crate::forest::ROW;
 use crate::lexicon::{Lexicon, class, flag};
 use crate::network::{Network, Pass};
@@ -46,9 +47,11 @@ pub struct Scratch {
 
 /// A sentence with its candidates, and a row of features for each.
 pub struct Evidence<'a> {
+    pub lexicon: &'a Lexicon,
     ngrams: &'a Ngrams,
     pub reading: Reading<'a>,
     pub overview: Overview,
+    pub fluency: Option<Fluency>,
     pub candidates: Vec<Candidate>,
     pub rows: Vec<[f32; ROW]>,
 }
@@ -68,8 +71,8 @@ pub struct Overview {
     pub within_terms: f32,
     /// The shares of its tokens that are unknown, that have a capital, and that are code or symbols.
     pub unknown: f32,
-    capitals: f32,
-    code: f32,
+    pub capitals: f32,
+    pub code: f32,
 }
 
 impl Signals {
@@ -118,7 +121,8 @@ impl Signals {
                 rows.extend(has_chance.then(|| witness.row(candidate, &old, &new)));
                 has_chance
             });
-            all.push(Evidence { ngrams, reading, overview, candidates, rows });
+            let fluency = Fluency::new(&reading, &overview, &suspicions, &scores);
+            all.push(Evidence { lexicon, ngrams, reading, overview, fluency, candidates, rows });
         }
         all
     }

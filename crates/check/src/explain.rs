@@ -34,6 +34,8 @@ pub enum Deed {
     /// No edit is known, but a word is wrong, or something is missing before one.
     Doubt,
     DoubtGap,
+    /// The sentence as a whole makes no sense, least of all at these words.
+    DoubtSentence,
 }
 
 /// A rule applies if every condition that it states holds. The first that applies is used.
@@ -113,8 +115,10 @@ impl Messages {
                 && in_class(&rule.before, before)
         };
         let rule = self.rules.iter().find(applies);
-        let (kind, template) =
-            rule.map_or(("other", "“{wrong}” → “{fix}”"), |rule| (&rule.kind, &rule.message));
+        let is_doubt = matches!(deed, Deed::Doubt | Deed::DoubtGap | Deed::DoubtSentence);
+        let wordless =
+            if is_doubt { ("unlikely", "“{wrong}” → ?") } else { ("other", "“{wrong}” → “{fix}”") };
+        let (kind, template) = rule.map_or(wordless, |rule| (&rule.kind, &rule.message));
         let token = |at: usize| if at < reading.words.len() { reading.written(at) } else { "" };
         let value = |name: &str| match name {
             "wrong" if span.is_empty() => Some(""),

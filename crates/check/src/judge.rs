@@ -3,8 +3,10 @@
 use sentval_store::{Result, Store, Writer};
 use serde::{Deserialize, Serialize};
 
+use crate::advice::Advice;
 use crate::change::Action;
 use crate::evidence::{Evidence, FEATURES, Overview};
+use crate::fluency::Fluency;
 use crate::forest::{Forest, ROW};
 use crate::network::sigmoid;
 
@@ -27,6 +29,8 @@ pub struct Judge {
     pub fixes: Forest,
     /// Whether there is an error where a contender is.
     pub errors: Forest,
+    /// Whether a whole sentence is garbled.
+    pub garbled: Forest,
     pub calibration: Calibration,
 }
 
@@ -38,9 +42,17 @@ pub struct Calibration {
     pub sentence: Vec<f32>,
     /// The least confidence that is reported by default.
     pub threshold: f32,
+    /// What to add to the third forest's log-odds, so that hardly any good sentence reaches the threshold.
+    /// `None` if there is no such forest.
+    #[serde(default)]
+    pub garbled: Option<f32>,
+    /// What the second forest hears besides the evidence.
+    #[serde(default)]
+    pub advice: Vec<Advice>,
 }
 
 /// The best candidate at its place.
+#[derive(Clone)]
 pub struct Contender {
     pub candidate: usize,
     /// The other candidates for the same tokens that are nearly as good, best first.
@@ -109,6 +121,11 @@ impl Judge {
         sigmoid(offset + slope * self.errors.score(&contender.row))
     }
 
+    /// The confidence that a sentence is too garbled for any edit to mend.
+    pub fn garbled(&self, fluency: &Fluency) -> f32 {
+        self.calibration.garbled.map_or(0.0, |offset| sigmoid(offset + self.garbled.score(&fluency.row())))
+    }
+
     /// The probability that a sentence is right, given the confidences of all its contenders.
     pub fn probability(&self, overview: &Overview, confidences: &[f32]) -> f64 {
         let features = sentence_features(overview, confidences);
@@ -117,16 +134,16 @@ impl Judge {
     }
 
     pub fn read(store: &Store, prefix: &str) -> Result<Self> {
-        Ok(Self {
-            fixes: Forest::read(store, &format!("{prefix}.fixes"))?,
-            errors: Forest::read(store, &format!("{prefix}.errors"))?,
-            calibration: store.json(&format!("{prefix}.calibration"))?,
-        })
+        let calibration: Calibration = store.json(&format!("{prefix}.calibration"))?;
+        let forest = |name: &str| Forest::read(store, &format!("{prefix}.{name}"));
+        let garbled = calibration.garbled.map(|_| forest("garbled")).transpose()?.unwrap_or_default();
+        Ok(Self { fixes: forest("fixes")?, errors: forest("errors")?, garbled, calibration })
     }
 
     pub fn write(&self, writer: &mut Writer, prefix: &str) -> Result<()> {
         self.fixes.write(writer, &format!("{prefix}.fixes"))?;
         self.errors.write(writer, &format!("{prefix}.errors"))?;
+        self.garbled.write(writer, &format!("{prefix}.garbled"))?;
         writer.add_json(&format!("{prefix}.calibration"), &self.calibration)
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::explain::Explanation;
+use crate::score::pairs::Rules;
 
 /// An inflected or derived form of a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -115,6 +116,7 @@ pub struct Language {
     pub orthography: Orthography,
     pub morphology: Morphology,
     pub messages: Messages,
+    pub pairs: Option<Rules>,
 }
 
 /// The rows of a table in a language file, which commas or line ends separate.

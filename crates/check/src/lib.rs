@@ -3,7 +3,7 @@
 //! ```
 //! use sentval_check::{Checker, Settings};
 //!
-//! let checker = Checker::new(&sentval_store::Store::from_static(sentval_english::CHECKER)?)?;
+//! let checker = Checker::new(&sentval_store::Store::from_static(sentval_english::ALL)?)?;
 //! let sentences = sentval_text::sentences("She have two cats.");
 //! let finding = &checker.check(&sentences, &Settings::default())[0].findings[0];
 //! assert_eq!(&sentences[0].text[finding.span.clone()], "have");
@@ -11,6 +11,7 @@
 //! # Ok::<(), sentval_check::Error>(())
 //! ```
 
+mod advice;
 mod candidates;
 mod change;
 mod checker;
@@ -21,6 +22,7 @@ pub mod eval;
 mod evidence;
 mod evident;
 mod explain;
+mod fluency;
 mod forest;
 mod judge;
 mod labels;
@@ -35,12 +37,14 @@ mod realize;
 mod records;
 mod render;
 mod scope;
+pub mod score;
 mod spelling;
 mod suspicions;
 mod tables;
 pub mod train;
 mod typos;
 
+pub use advice::Advice;
 pub use checker::{Checker, Dialect, Finding, Settings, Verdict};
 pub use encoder::has_encoder;
 pub use error::{Error, Result};

@@ -46,6 +46,14 @@ impl Word {
         if is_class { (f32::from(self.entry.frequency) / 26.6 - 4.5).min(-2.0) } else { 0.0 }
     }
 
+    /// The same, but a name too is one among all names. The checker does not ask how likely a name is.
+    pub fn log10_as_word(&self) -> f32 {
+        match self.entry.term {
+            class::NAME | class::OWNER => (f32::from(self.entry.frequency) / 26.6 - 6.5).min(-2.0),
+            _ => self.log10_within_term(),
+        }
+    }
+
     pub fn is_common(&self) -> bool {
         self.id.is_some_and(|id| id < COMMONEST)
     }

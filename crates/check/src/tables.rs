@@ -90,6 +90,10 @@ impl Strings {
         str::from_utf8(self.bytes(index)).unwrap_or_default()
     }
 
+    pub fn is_in(store: &Store, name: &str) -> bool {
+        store.contains(&format!("{name}.bounds"))
+    }
+
     pub fn read(store: &Store, name: &str) -> Result<Self> {
         Ok(Self { bounds: store.array(&format!("{name}.bounds"))?, bytes: store.array(&format!("{name}.bytes"))? })
     }

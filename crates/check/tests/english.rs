@@ -10,7 +10,7 @@ use sentval_store::Store;
 use sentval_text::{Format, Input, Passage, Sentence};
 
 fn store() -> Store {
-    Store::from_static(sentval_english::CHECKER).unwrap()
+    Store::from_static(sentval_english::ALL).unwrap()
 }
 
 fn checker() -> &'static Checker {

@@ -50,6 +50,11 @@ part!(
     ENCODER,
     "encoder.sentval"
 );
+part!(
+    /// The chunked-off, entity–relation and expected-parse models, and every signal's percentiles.
+    SIGNALS,
+    "signals.sentval"
+);
 
-/// The parts that a checker needs.
-pub static CHECKER: &[&[u8]] = &[LEXICON, WORDS, JUDGE, ENCODER];
+/// The whole model.
+pub static ALL: &[&[u8]] = &[LEXICON, WORDS, JUDGE, ENCODER, SIGNALS, CATEGORIES, TAGGERS, PARSER];

@@ -74,6 +74,8 @@ pub use list::Ngram;
 pub use model::{Model, PREFIX};
 pub use predict::{Next, Prediction, Predictor};
 pub use score::{Markers, Scored, ScoredWord, TextScorer, Totals};
+#[cfg(feature = "sqlite")]
+pub use sqlite::Database;
 pub use state::State;
 pub use table::{Table, fit_weights};
 pub use text::{Corpus, Normalization, SentencePiece, Tokenizer, split_words};

@@ -1,18 +1,17 @@
-//! A model as an SQLite database.
+//! Models as an SQLite database.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
+use tempfile::TempPath;
 
 use crate::{Error, Model, Result, WordId};
 
-const SCHEMA: &str = "
-    PRAGMA journal_mode = OFF;
-    PRAGMA synchronous = OFF;
-    PRAGMA cache_size = -262144;
-    BEGIN;
-    CREATE TABLE ngrams (
+const SETTINGS: &str = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -262144; BEGIN;";
+
+const NGRAMS: &str = "
+    CREATE TABLE $ (
         n INTEGER NOT NULL,
         ngram TEXT GENERATED ALWAYS AS (CASE n WHEN 1 THEN word ELSE context || ' ' || word END),
         context TEXT NOT NULL,
@@ -24,48 +23,90 @@ const SCHEMA: &str = "
     );";
 
 /// Indexes are quicker to build after the rows than with them.
-const INDEXES: &str = "
-    CREATE INDEX ngrams_by_context ON ngrams (context, probability DESC);
-    CREATE INDEX ngrams_by_ngram ON ngrams (ngram);
-    CREATE INDEX ngrams_by_word ON ngrams (word, n);
-    CREATE INDEX ngrams_by_count ON ngrams (n, count DESC);
-    COMMIT;";
+const NGRAM_INDEXES: &str = "
+    CREATE INDEX $_by_context ON $ (context, probability DESC);
+    CREATE INDEX $_by_ngram ON $ (ngram);
+    CREATE INDEX $_by_word ON $ (word, n);
+    CREATE INDEX $_by_count ON $ (n, count DESC);";
 
-impl Model {
-    /// Replaces the file at `path` by a database with every n-gram in the table `ngrams`. Bytes that are not UTF-8
-    /// become U+FFFD.
-    pub fn export_sqlite(&self, path: &Path) -> Result<()> {
-        let file = path.display().to_string();
-        let failed = |source: Box<dyn std::error::Error + Send + Sync>| Error::Export { file: file.clone(), source };
+const PAIRS: &str = "
+    CREATE TABLE pairs (
+        relation TEXT NOT NULL,
+        noun TEXT NOT NULL,
+        verb TEXT NOT NULL,
+        count INTEGER NOT NULL,
+        plausibility REAL NOT NULL
+    );";
+
+const PAIR_INDEXES: &str = "
+    CREATE INDEX pairs_by_noun ON pairs (noun, relation);
+    CREATE INDEX pairs_by_verb ON pairs (verb, relation);";
+
+/// A database that is being written. It replaces the file at its path only when it is [finished](Self::finish).
+pub struct Database {
+    connection: Connection,
+    draft: TempPath,
+    path: PathBuf,
+}
+
+fn failed(path: &Path, error: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::Export { file: path.display().to_string(), source: error.into() }
+}
+
+impl Database {
+    /// Starts one with no tables.
+    pub fn create(path: &Path) -> Result<Self> {
         let folder = path.parent().unwrap_or(Path::new(""));
         let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
-        let draft = draft.map_err(|error| failed(error.into()))?.into_temp_path();
-        let database = Connection::open(&draft).map_err(|error| failed(error.into()))?;
-        self.fill(&database, |error| failed(error.into()))?;
-        database.close().map_err(|(_, error)| failed(error.into()))?;
-        draft.persist(path).map_err(|error| failed(error.error.into()))
+        let draft = draft.map_err(|error| failed(path, error))?.into_temp_path();
+        let connection = Connection::open(&draft).map_err(|error| failed(path, error))?;
+        let database = Self { connection, draft, path: path.into() };
+        database.execute(SETTINGS)?;
+        Ok(database)
     }
 
-    fn fill(&self, database: &Connection, failed: impl Fn(rusqlite::Error) -> Error) -> Result<()> {
-        database.execute_batch(SCHEMA).map_err(&failed)?;
-        let mut insert = database.prepare("INSERT INTO ngrams VALUES (?, ?, ?, ?, ?, ?, ?)").map_err(&failed)?;
+    fn execute(&self, statements: &str) -> Result<()> {
+        self.connection.execute_batch(statements).map_err(|error| failed(&self.path, error))
+    }
+
+    /// Adds a table with every n-gram of a model. Bytes that are not UTF-8 become U+FFFD.
+    pub fn add_ngrams(&self, table: &'static str, model: &Model) -> Result<()> {
+        let failed = |error| failed(&self.path, error);
+        self.execute(&NGRAMS.replace('$', table))?;
+        let mut insert =
+            self.connection.prepare(&format!("INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?)")).map_err(failed)?;
         let text = |words: &[WordId]| {
-            words
-                .iter()
-                .map(|&word| String::from_utf8_lossy(self.vocabulary().word(word)))
-                .collect::<Vec<_>>()
-                .join(" ")
+            let words = words.iter().map(|&word| String::from_utf8_lossy(model.vocabulary().word(word)));
+            words.collect::<Vec<_>>().join(" ")
         };
-        for order in 1..=self.order() {
-            self.for_each_ngram(order, |ngram| {
+        for order in 1..=model.order() {
+            model.for_each_ngram(order, |ngram| {
                 let (context, word) = ngram.words.split_at(order - 1);
                 let (probability, backoff) =
-                    (10f64.powf(ngram.log10.into()), (order < self.order()).then_some(ngram.backoff));
+                    (10f64.powf(ngram.log10.into()), (order < model.order()).then_some(ngram.backoff));
                 let row =
                     params![order as u32, text(context), text(word), ngram.count, probability, ngram.log10, backoff];
-                insert.execute(row).map(drop).map_err(&failed)
+                insert.execute(row).map(drop).map_err(failed)
             })?;
         }
-        database.execute_batch(INDEXES).map_err(&failed)
+        self.execute(&NGRAM_INDEXES.replace('$', table))
+    }
+
+    /// Adds the table `pairs`, from each pair's relation, noun, verb, count and plausibility.
+    pub fn add_pairs<'a>(&self, pairs: impl Iterator<Item = (&'a str, &'a str, &'a str, u32, f32)>) -> Result<()> {
+        let failed = |error| failed(&self.path, error);
+        self.execute(PAIRS)?;
+        let mut insert = self.connection.prepare("INSERT INTO pairs VALUES (?, ?, ?, ?, ?)").map_err(failed)?;
+        for pair in pairs {
+            insert.execute(pair).map_err(failed)?;
+        }
+        self.execute(PAIR_INDEXES)
+    }
+
+    /// Puts the database in place.
+    pub fn finish(self) -> Result<()> {
+        self.execute("COMMIT;")?;
+        self.connection.close().map_err(|(_, error)| failed(&self.path, error))?;
+        self.draft.persist(&self.path).map_err(|error| failed(&self.path, error.error))
     }
 }

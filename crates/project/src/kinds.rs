@@ -16,7 +16,7 @@ pub const KINDS: &[(&str, &str)] = &[
     ("missing-word", "A word is missing"),
     ("extra-word", "A word is not needed"),
     ("wrong-word", "A word does not fit"),
-    ("wording", "Something is wrong with a word, and no fix is known"),
+    ("unlikely", "Something is wrong here, and no fix is known"),
     ("doubled-word", "A word is written twice"),
     ("word-boundary", "Words should be joined, split or hyphenated"),
     ("word-order", "Words are out of order"),

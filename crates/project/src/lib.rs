@@ -5,7 +5,7 @@
 //! use sentval_project::{Config, Memo};
 //! use sentval_text::Format;
 //!
-//! let checker = Checker::new(&sentval_store::Store::from_static(sentval_english::CHECKER)?)?;
+//! let checker = Checker::new(&sentval_store::Store::from_static(sentval_english::ALL)?)?;
 //! let (config, memo) = (Config::default(), Memo::default());
 //! let source = "It is *beutiful*.\n\nIt is wrnog. <!-- sentval: ignore -->\n";
 //! let review = config.review(config.parse(source, Format::Markdown), |sentences| {

@@ -44,6 +44,10 @@ impl Subkinds {
         self.heads.keys()
     }
 
+    pub(crate) fn finer_kinds(&self) -> impl Iterator<Item = &str> {
+        self.heads.values().flat_map(BTreeMap::values).map(String::as_str)
+    }
+
     fn finer_kind<S: AsRef<str>>(&self, kind: &str, words: &[S]) -> Option<&str> {
         let heads = self.heads.get(kind)?;
         let words = words.iter().map(|word| word.as_ref().to_lowercase()).take_while(|word| !self.links.contains(word));

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
-use sentval_corpus::{Cut, Problem, Scheme, Sentence};
+use sentval_corpus::{Cut, Problem, Scheme, Sentence, spans};
 use sentval_store::{Store, Writer};
 use serde::{Deserialize, Serialize};
 
@@ -111,6 +112,13 @@ impl Tagger {
     /// The labels that it learned, sorted. [`Subkinds`] may add others.
     pub fn labels(&self) -> &[String] {
         &self.states.labels
+    }
+
+    /// The kinds of span that it can find, sorted, the finer ones among them.
+    pub fn kinds(&self) -> Vec<String> {
+        let learned = self.labels().iter().flat_map(|label| spans(std::slice::from_ref(label))).map(|span| span.kind);
+        let kinds: BTreeSet<&str> = learned.chain(self.description.subkinds.finer_kinds()).collect();
+        kinds.into_iter().map(String::from).collect()
     }
 
     /// How its labels spell spans, if they do.

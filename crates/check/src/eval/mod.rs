@@ -7,7 +7,7 @@ use sentval_text::{Input, Problem, Sentence};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Checker, Error, Result, Settings};
+use crate::{Checker, Error, Result, Settings, Verdict};
 pub use figures::{Figure, Figures};
 
 /// Labelled sentences: with their edits, with a verdict, or in pairs of a good one and a bad one.
@@ -72,21 +72,33 @@ impl Set {
 
     /// What `checker` says of each sentence.
     pub fn predict(&self, checker: &Checker, settings: &Settings) -> Vec<Prediction> {
-        let sentences: Vec<Sentence> = self.rows.iter().map(|row| Sentence::new(&*row.text)).collect();
-        let verdicts = checker.check(&sentences, settings);
-        let predict = |(sentence, verdict): (Sentence, crate::Verdict)| {
-            let spans = verdict.character_spans(&sentence.text).into_iter().zip(verdict.findings);
+        self.predictions(checker.check(&self.sentences(), settings))
+    }
+
+    /// The sentences, in order.
+    pub fn sentences(&self) -> Vec<Sentence> {
+        self.rows.iter().map(|row| Sentence::new(&*row.text)).collect()
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The predictions that a verdict on each sentence makes.
+    pub(crate) fn predictions(&self, verdicts: Vec<Verdict>) -> Vec<Prediction> {
+        let predict = |(row, verdict): (&Gold, Verdict)| {
+            let spans = verdict.character_spans(&row.text).into_iter().zip(verdict.findings);
             let findings: Vec<_> = spans
                 .map(|(span, found)| PredictedFinding { start: span.start, end: span.end, fixes: found.fixes })
                 .collect();
             Prediction {
-                text: sentence.text,
+                text: row.text.clone(),
                 valid: findings.is_empty(),
                 probability: Some(verdict.probability),
                 findings,
             }
         };
-        sentences.into_iter().zip(verdicts).map(predict).collect()
+        self.rows.iter().zip(verdicts).map(predict).collect()
     }
 
     /// Reads another checker's predictions, one for each sentence of this set.

@@ -3,14 +3,15 @@
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
-use sentval_text::Sentence;
+use sentval_store::Store;
 
-use super::judge::{self, Case};
+use super::ablation::ablate;
+use super::exam::MIN_MARKED;
 use super::network::{Learner, Schedule};
 use super::school::{School, Share, clean};
-use super::seeded;
 use crate::Result;
-use crate::change::Change;
+use crate::advice::{Advice, Advisers};
+use crate::eval::Set;
 use crate::evidence::Signals;
 use crate::judge::Judge;
 use crate::lexicon::Lexicon;
@@ -23,13 +24,6 @@ const MIN_LABEL_COUNT: usize = 5;
 const TUNING_LENGTH: usize = 8;
 /// Of every ten of its sentences, this many are marked, generated and given one slip; the rest are clean.
 const TUNING_MIX: [u32; 3] = [4, 2, 2];
-/// What a sentence with generated errors counts for in a judge's training, beside a marked one. The generator
-/// makes far more slips than careful writers do, and a judge that believed it would doubt every rare word.
-const GENERATED_WEIGHT: f32 = 0.17;
-/// Only sentences shorter than this get a lone slip.
-const SHORT_BYTES: usize = 90;
-/// With fewer marked sentences than this to learn from or to calibrate on, generated errors stand in.
-const MIN_MARKED: usize = 200;
 
 pub struct Lessons<'a> {
     pub school: School<'a>,
@@ -77,59 +71,27 @@ impl Lessons<'_> {
         learner.export()
     }
 
-    /// Trains a judge on what `signals` say of sentences that they have not seen.
-    pub fn judge(&self, signals: &Signals, false_alarms: f32) -> Result<Judge> {
-        let school = &self.school;
-        // The encoder is slow, so its judge gets a sample of the held-out text, in which each sentence counts for more.
-        let [erring_step, clean_step] = if signals.encoder.is_some() { [8, 3] } else { [1, 1] };
-        let held_out = |step| school.held_out(Share::Judges).step_by(step);
-        let with_errors = |(index, text)| school.corrupted(text, &mut seeded(4, index));
-        let with_slip = |(index, text)| school.slipped(text, &mut seeded(5, index));
-        let short = held_out(clean_step).filter(|text| text.len() < SHORT_BYTES).flat_map(|text| [text; 2]);
-        let [own, foreign] = [0, 1]
-            .map(|half| Sheet::new(held_out(clean_step).skip(half).step_by(2).map(clean), (clean_step as f32).sqrt()));
-        let marked = Sheet::new(school.marked(Share::Judges).into_iter().cloned(), 1.0);
-        let weight = if marked.sentences.len() < MIN_MARKED { 1.0 } else { GENERATED_WEIGHT };
-        let sheets = [
-            marked,
-            Sheet::new(held_out(erring_step).enumerate().map(with_errors), weight),
-            Sheet::new(short.enumerate().map(with_slip), weight),
-            own,
-        ];
-        let without_jargon = Signals { lexicon: self.without_jargon.clone(), ..signals.clone() };
-        let cases = sheets.iter().flat_map(|sheet| sheet.cases(signals)).chain(foreign.cases(&without_jargon));
-        let mut judge = judge::fit(&cases.collect::<Vec<_>>())?;
-
-        let mut marked = Sheet::new(school.marked(Share::Calibration).into_iter().cloned(), 1.0);
-        if marked.sentences.len() < MIN_MARKED {
-            marked = Sheet::new(school.held_out(Share::Calibration).enumerate().map(with_errors), 1.0);
-        }
-        let clean = Sheet::new(school.held_out(Share::Calibration).map(clean), 1.0);
-        let flagged = judge::calibrate(&mut judge, &marked.cases(signals), &clean.cases(signals), false_alarms);
-        if school.marked(Share::Calibration).len() < MIN_MARKED {
-            judge.calibration.sentence = super::ranking::weights(school, signals, &judge);
+    /// Trains a judge on what `signals` say of sentences that they have not seen. `model` gives the advice.
+    pub fn judge(
+        &self,
+        signals: &Signals,
+        model: &Store,
+        advice: &[Advice],
+        ablation: &[Set],
+        false_alarms: f32,
+    ) -> Result<Judge> {
+        let advisers = Advisers::read(model, advice)?;
+        let (mut judge, flagged) = self.exam(signals, |exam| {
+            if !ablation.is_empty() {
+                ablate(exam, signals, model, ablation, false_alarms, self.log)?;
+            }
+            exam.sitting(&advisers, 1).judge(advice, false_alarms)
+        })?;
+        if self.school.marked(Share::Calibration).len() < MIN_MARKED {
+            judge.calibration.sentence = super::ranking::weights(&self.school, signals, &advisers, &judge);
         }
         let (threshold, percent) = (judge.calibration.threshold, 100.0 * flagged);
         (self.log)(&format!("judge: a threshold of {threshold:.3} flags {percent:.1}% of held-out clean sentences"));
         Ok(judge)
-    }
-}
-
-/// Sentences with their answers.
-struct Sheet {
-    sentences: Vec<Sentence>,
-    changes: Vec<Vec<Change>>,
-    weight: f32,
-}
-
-impl Sheet {
-    fn new(examples: impl Iterator<Item = Example>, weight: f32) -> Self {
-        let (sentences, changes) = examples.map(|example| (example.sentence, example.changes)).unzip();
-        Self { sentences, changes, weight }
-    }
-
-    fn cases<'a>(&'a self, signals: &'a Signals) -> Vec<Case<'a>> {
-        let evidence = signals.map(&self.sentences, |evidence| evidence).into_iter().zip(&self.changes);
-        evidence.map(|(evidence, changes)| Case { evidence, changes, weight: self.weight }).collect()
     }
 }

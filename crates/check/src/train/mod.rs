@@ -1,11 +1,14 @@
 //! Makes a checker from text. The same inputs give the same model on any number of threads.
 
+mod ablation;
 mod adapt;
 mod corpus;
 mod documents;
 mod endings;
 mod evaluation;
+mod exam;
 mod examples;
+mod garble;
 mod generator;
 mod gradient;
 mod judge;
@@ -19,18 +22,20 @@ mod ngrams;
 mod ranking;
 mod sampler;
 mod school;
+mod signals;
 mod stages;
 
 use std::path::PathBuf;
 
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
+use sentval_lm::CATEGORIES_PREFIX;
 use sentval_store::{Store, Writer};
 use sentval_text::Input;
 use serde::Serialize;
 
-use crate::Result;
 use crate::tables::combine;
+use crate::{Advice, Result};
 pub use evaluation::Evaluation;
 pub use examples::{ExampleSources, examples};
 pub use stages::train;
@@ -70,6 +75,10 @@ pub struct Sources {
     pub taggers: Option<Store>,
     /// A parser.
     pub parser: Option<Store>,
+    /// Category models. Without them, categories are found in the corpus.
+    pub categories: Option<Store>,
+    /// Labelled sentences on which to measure what each kind of [`Advice`] adds to each judge.
+    pub ablation: Vec<Input>,
 }
 
 /// How to train.
@@ -85,6 +94,10 @@ pub struct Options {
     pub false_alarms: f32,
     /// Whether the model may store sentences of the corpus, to show as examples.
     pub keeps_examples: bool,
+    /// The tags of the words that the chunked-off n-grams replace by their tag.
+    pub noun_tags: Vec<String>,
+    /// What the judge of [`Checker::new`](crate::Checker::new) hears. That of `--fast` hears none, unless it is the same.
+    pub advice: Vec<Advice>,
     /// A folder that keeps each finished part. A part that is there is not made again.
     pub checkpoints: Option<PathBuf>,
 }
@@ -97,6 +110,8 @@ impl Default for Options {
             held_out: 0.15,
             false_alarms: 0.025,
             keeps_examples: false,
+            noun_tags: Vec::new(),
+            advice: Vec::new(),
             checkpoints: None,
         }
     }
@@ -127,13 +142,27 @@ pub struct Unchecked {
 }
 
 /// The names of the parts that [`train`] can return, in order. Each is a whole model file.
-pub const PARTS: [&str; 6] = ["lexicon", "words", "judge", "encoder", "taggers", "parser"];
+pub const PARTS: [&str; 8] = ["lexicon", "words", "judge", "signals", "categories", "encoder", "taggers", "parser"];
 /// Every checker has so many of those. The others are there only if the sources have them.
-pub const NEEDED_PARTS: usize = 3;
+pub const NEEDED_PARTS: usize = 5;
 
 /// Adds all of a part's sections to a model file.
 pub fn write_part(part: &Store, writer: &mut Writer) -> Result<()> {
     Ok(part.sections().try_for_each(|(name, _)| writer.copy(part, name))?)
+}
+
+impl Sources {
+    /// Takes the taggers, the parser and the categories that `model` has, for those that are not yet given.
+    pub fn take_annotators(&mut self, model: &Store) -> Result<()> {
+        let parts =
+            [("tag", &mut self.taggers), ("parse", &mut self.parser), (CATEGORIES_PREFIX, &mut self.categories)];
+        for (prefix, part) in parts.into_iter().filter(|(_, part)| part.is_none()) {
+            let names = || model.sections().map(|(name, _)| name).filter(|name| name.split('.').next() == Some(prefix));
+            let copy = |writer: &mut Writer| Ok(names().try_for_each(|name| writer.copy(model, name))?);
+            *part = names().next().map(|_| made(copy)).transpose()?;
+        }
+        Ok(())
+    }
 }
 
 /// The sections that `make` writes.

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use sentval_store::{Store, Writer, write_atomically};
+use sentval_text::Input;
 
 use super::corpus::{Corpus, SHARE_SECTION};
 use super::evaluation::Trial;
 use super::lessons::Lessons;
 use super::lists::{self, Lists};
 use super::school::{School, Share};
-use super::{Options, PARTS, Sources, Trained, Unchecked, adapt, lexicon, ngrams, write_part};
+use super::{Options, PARTS, Sources, Trained, Unchecked, adapt, lexicon, made, ngrams, signals, write_part};
 use crate::encoder::Encoder;
+use crate::eval::Set;
 use crate::evidence::Signals;
 use crate::judge::{FAST_JUDGE, FULL_JUDGE};
 use crate::language::Language;
@@ -20,6 +22,8 @@ use crate::network::Network;
 use crate::ngrams::Ngrams;
 use crate::patterns::Patterns;
 use crate::scope::Scope;
+use crate::score::Signal;
+use crate::score::pairs::Grammar;
 use crate::{Checker, Error, Result};
 
 const MIN_WORDS: usize = 20_000;
@@ -33,6 +37,9 @@ const JUDGES_WORDS: usize = 150_000;
 pub fn train(sources: &Sources, options: &Options, log: &(dyn Fn(&str) + Sync)) -> Result<Trained> {
     let encoder = sources.encoder.as_ref().map(Encoder::read).transpose()?.map(Arc::new);
     let language = lists::language(sources.language.as_ref())?;
+    let in_language = |problem| Error::content(sources.language.as_ref().map_or("", Input::name), None, problem);
+    let grammar = language.pairs.clone().map(Grammar::new).transpose().map_err(in_language)?;
+    let sets = sources.ablation.iter().map(Set::read).collect::<Result<Vec<_>>>()?;
     let texts = sources.marked.iter().map(Marked::read_texts).collect::<Result<Vec<_>>>()?.concat();
     let lists = Lists::read(sources)?;
     let mut corpus = Corpus::read(&sources.corpus, &sources.unedited, sources.field.as_deref(), options.held_out)?;
@@ -55,6 +62,24 @@ pub fn train(sources: &Sources, options: &Options, log: &(dyn Fn(&str) + Sync)) 
     let lexicon = Lexicon::read(&lexicon_part)?;
     let words_part = part(options, "words", log, |writer| ngrams::estimate(&lexicon, &corpus.training, writer))?;
 
+    let categories = match &sources.categories {
+        Some(given) => given.clone(),
+        None => part(options, "categories", log, |writer| signals::learn_categories(&corpus, writer))?,
+    };
+    let given = [&sources.encoder, &sources.taggers, &sources.parser].map(Option::clone);
+    let model = [&words_part, &categories].into_iter().chain(given.iter().flatten()).cloned();
+    let model = model.fold(lexicon_part.clone(), Store::overlaid);
+    let learned = part(options, "signals", log, |writer| {
+        signals::learn_models(&model, grammar.as_ref(), &corpus, options, log, writer)
+    })?;
+    let model = model.overlaid(learned.clone());
+    if Signal::Parse.is_in(&model) {
+        signals::expectation::report(&model, !sets.is_empty(), log)?;
+    }
+    if let Some(advice) = options.advice.iter().find(|advice| !advice.is_in(&model)) {
+        return Err(Error::Judge(format!("the sources do not give the advice “{}”", advice.name())));
+    }
+
     let mut school = School::new(&lexicon, &corpus, &texts)?;
     if !options.is_thorough {
         school.max_words = JUDGES_WORDS;
@@ -72,21 +97,28 @@ pub fn train(sources: &Sources, options: &Options, log: &(dyn Fn(&str) + Sync)) 
         encoder: None,
     };
     let fast = part(options, "fast", log, |writer| {
-        Ok(lessons.judge(&signals, options.false_alarms)?.write(writer, FAST_JUDGE)?)
+        let advice = if encoder.is_some() { &[][..] } else { &options.advice };
+        Ok(lessons.judge(&signals, &model, advice, &sets, options.false_alarms)?.write(writer, FAST_JUDGE)?)
     })?;
     let judge_part = part(&Options { checkpoints: None, ..options.clone() }, "judge", log, |writer| {
         [&tuned, &fast].into_iter().try_for_each(|part| write_part(part, writer))?;
         signals.patterns.write(writer)?;
         if encoder.is_some() {
-            lessons.judge(&Signals { encoder, ..signals }, options.false_alarms)?.write(writer, FULL_JUDGE)?;
+            lessons
+                .judge(&Signals { encoder, ..signals }, &model, &options.advice, &sets, options.false_alarms)?
+                .write(writer, FULL_JUDGE)?;
         }
         Ok(writer.add_json("judge.messages", &language.messages)?)
     })?;
-    let given = [&sources.encoder, &sources.taggers, &sources.parser].map(Option::clone);
-    let all = [lexicon_part, words_part, judge_part].map(Some).into_iter().chain(given);
+    let model = model.overlaid(judge_part.clone());
+    let signals_part = made(|writer| {
+        write_part(&learned, writer)?;
+        signals::learn_percentiles(&model, &corpus.held_out, writer)
+    })?;
+    log(&format!("signals: {}", Vec::from_iter(Signal::all_in(&model).into_iter().map(Signal::name)).join(", ")));
+    let all = [lexicon_part, words_part, judge_part, signals_part, categories].map(Some).into_iter().chain(given);
     let parts: Vec<_> = PARTS.into_iter().zip(all).filter_map(|(name, part)| Some((name, part?))).collect();
-    let whole = parts.iter().map(|(_, part)| part.clone()).reduce(Store::overlaid).expect("there are parts");
-    let checker = Checker::new(&whole)?;
+    let checker = Checker::new(&model)?;
     let evaluation = Trial::new(&corpus, corpus.held_out_for(Share::Evaluation), &checker).evaluate(&checker);
     Ok(Trained { parts, evaluation, base: None, unchecked: unchecked(scope, &language, sources) })
 }

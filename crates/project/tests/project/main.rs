@@ -16,7 +16,7 @@ use sentval_text::{Format, Sentence};
 use tempfile::TempDir;
 
 static CHECKER: LazyLock<Checker> =
-    LazyLock::new(|| Checker::new(&Store::from_static(sentval_english::CHECKER).unwrap()).unwrap());
+    LazyLock::new(|| Checker::new(&Store::from_static(sentval_english::ALL).unwrap()).unwrap());
 
 fn review(config: &Config, format: Format, source: &str) -> Review {
     config.review(config.parse(source, format), |sentences| CHECKER.check(sentences, &config.settings))

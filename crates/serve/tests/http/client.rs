@@ -12,7 +12,7 @@ use sentval_store::Store;
 use serde_json::Value;
 
 pub static CHECKER: LazyLock<Checker> =
-    LazyLock::new(|| Checker::new(&Store::from_static(sentval_english::CHECKER).unwrap()).unwrap());
+    LazyLock::new(|| Checker::new(&Store::from_static(sentval_english::ALL).unwrap()).unwrap());
 /// For the tests that need no settings of their own.
 pub static SERVER: LazyLock<Running> = LazyLock::new(|| Running::new(Limits::DEFAULT, Access::default()));
 

@@ -34,7 +34,7 @@ impl Editor {
         let user_words = Some(folder.path().join("home/words.txt"));
         let serve = move || {
             let open_checker = &|config: &Config| match &config.model {
-                None => Ok(Checker::new(&Store::from_static(sentval_english::CHECKER).unwrap()).unwrap()),
+                None => Ok(Checker::new(&Store::from_static(sentval_english::ALL).unwrap()).unwrap()),
                 Some(path) => Err(format!("cannot open {}", path.display())),
             };
             let configs = Configs::new(Overrides::default(), user_words.clone());

@@ -1,6 +1,8 @@
 //! `sentval check` and `sentval eval`, as a user runs them.
 #![cfg(feature = "english")]
 
+mod score;
+
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -57,7 +59,7 @@ fn records(out: &str) -> Vec<Value> {
 fn the_readme_shows_what_the_example_gives() {
     let output =
         start(Path::new(env!("CARGO_MANIFEST_DIR")), &["check", "examples/essay.md"]).wait_with_output().unwrap();
-    let shown = include_str!("../README.md").split("```text\n").nth(1).unwrap().split("```").next().unwrap();
+    let shown = include_str!("../../README.md").split("```text\n").nth(1).unwrap().split("```").next().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(shown.contains("^^^") && String::from_utf8(output.stdout).unwrap().starts_with(shown));
 }
@@ -101,7 +103,7 @@ fn each_line_gets_one_answer_without_waiting_for_the_next() {
 
 #[test]
 fn threads_and_the_way_a_file_is_saved_change_nothing() {
-    let essay = include_str!("../examples/essay.md");
+    let essay = include_str!("../../examples/essay.md");
     let check = |bytes: &[u8], threads| {
         run(&[("e.md", bytes)], &["check", "e.md", "--format", "json", "--threads", threads]).out
     };
@@ -131,11 +133,11 @@ fn bad_files_are_named_and_the_others_are_still_checked() {
 
 #[test]
 fn a_bad_model_is_named_with_its_fault() {
-    let cut = &sentval_english::CHECKER[0][..1000];
+    let cut = &sentval_english::ALL[0][..1000];
     for (bytes, fault) in [
         (&b"plain text, not a model"[..], "not a sentval model"),
         (cut, "truncated"),
-        (sentval_english::CHECKER[0], "not a checker"),
+        (sentval_english::ALL[0], "not a checker"),
     ] {
         let outcome = run(&[("m", bytes)], &["check", "--model", "m", "--text", "Hello."]);
         assert!(outcome.status == 2 && outcome.errors.contains(fault), "{}", outcome.errors);
@@ -194,7 +196,7 @@ fn the_same_prose_in_each_format_gives_the_same_findings() {
         ),
         ("a.tex", b"She \\emph{have} a beutiful\\label{x} garden. We did~not\nrecieve the \\texttt{list} from her.\n"),
         ("a.rst", b"She *have* a **beutiful** garden. We did not\nrecieve the ``list`` from her.\n"),
-        ("a.docx", include_bytes!("fixtures/letter.docx")),
+        ("a.docx", include_bytes!("../fixtures/letter.docx")),
     ];
     let said = files.map(|(name, _)| {
         let mut sentences = records(&run(&files, &["check", name, "--format", "json"]).out);
@@ -348,7 +350,7 @@ fn a_marked_copy_keeps_text_as_text_and_hints_give_no_fix_away() {
 #[test]
 fn a_diff_shows_what_fixing_does_and_a_second_run_does_nothing() {
     let before = "# Notes\r\n\r\nWe did not recieve your letter.\r\n";
-    let root = folder(&[("a.md", before.as_bytes()), ("b.docx", include_bytes!("fixtures/letter.docx"))]);
+    let root = folder(&[("a.md", before.as_bytes()), ("b.docx", include_bytes!("../fixtures/letter.docx"))]);
     let check = |args: &[&str]| run_in(root.path(), &[&["check", "--fast"], args].concat(), "");
     let text = || fs::read_to_string(root.path().join("a.md")).unwrap();
     let diff = check(&["a.md", "--diff"]);
@@ -385,7 +387,7 @@ fn interactive_fixing_takes_a_choice_for_each_other_finding() {
 #[test]
 fn the_hooks_run_as_they_are_defined() {
     let entries =
-        include_str!("../.pre-commit-hooks.yaml").lines().filter_map(|line| line.strip_prefix("  entry: sentval "));
+        include_str!("../../.pre-commit-hooks.yaml").lines().filter_map(|line| line.strip_prefix("  entry: sentval "));
     let status = |entry: &str| {
         run(
             &[("a.md", WRONG), ("b.md", b"Fine.")],
@@ -410,7 +412,7 @@ fn completions_and_manual_pages_know_the_options() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_first_run_needs_no_set_up_and_little_memory() {
-    let home = folder(&[("long.md", include_str!("../examples/essay.md").repeat(35).as_bytes())]);
+    let home = folder(&[("long.md", include_str!("../../examples/essay.md").repeat(35).as_bytes())]);
     let mut command = Command::new(env!("CARGO_BIN_EXE_sentval"));
     command
         .current_dir(&home)

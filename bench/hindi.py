@@ -6,7 +6,6 @@ SENTVAL_DATA=… python bench/hindi.py --sentval target/release/sentval
 import argparse
 import json
 import os
-import resource
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -16,18 +15,15 @@ from typing import Any
 from tables import heading, row
 
 TRAINING_SENTENCES = 270
-# The ways to write the treebank: with its own labels, and with no more than AnnCorra's own corpus marks.
-STYLES = {"Own labels": [], "Bare": ["--bare"]}
+OWN = "Own labels"
+# For each small treebank, the step between the sentences that it takes, and how it is written.
+STYLES = {OWN: (1, []), "Bare": (1, ["--bare"]), "Every sixth": (6, [])}
+CLASSES = ["--classes", "classes"]
 # A mark has a bracket of its own, which is nearly always right.
 WITHOUT_PUNCTUATION = "DELETE_LABEL punct\n"
 PLAIN_PCFG = ["--grammars", "0"]
 
 Argument = str | Path
-
-
-def cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def cells(record: Any, *names: str) -> list[str]:
@@ -40,15 +36,13 @@ class Bench:
     corpora: Path
     work: Path
 
-    def run(self, *arguments: Argument, output: str = "output") -> float:
-        """Runs sentval in the work folder with its output in a file, and returns the processor's seconds."""
-        began = cpu_seconds()
+    def run(self, *arguments: Argument, output: str = "output") -> None:
+        """Runs sentval in the work folder with its output in a file."""
         with (self.work / output).open("wb") as file:
             command: list[Argument] = [self.sentval, "--threads", "1", *arguments]
             done = subprocess.run(command, cwd=self.work, stdout=file, stderr=subprocess.PIPE, check=False)
-        if done.returncode not in (0, 1):
+        if done.returncode != 0:
             raise SystemExit(done.stderr.decode())
-        return cpu_seconds() - began
 
     def json(self, *arguments: Argument) -> Any:
         self.run(*arguments, "--format", "json")
@@ -57,10 +51,10 @@ class Bench:
     def prepare(self, classes: Path | None) -> None:
         treebank = self.corpora / "ud-hindi-hdtb"
         sentences = (treebank / "dev.conllu").read_text().split("\n\n")
-        (self.work / "train.conllu").write_text("\n\n".join(sentences[:TRAINING_SENTENCES]) + "\n\n")
         (self.work / "test.conllu").symlink_to(treebank / "test.conllu")
         (self.work / "no-punctuation.prm").write_text(WITHOUT_PUNCTUATION)
-        for style, options in STYLES.items():
+        for style, (step, options) in STYLES.items():
+            (self.work / "train.conllu").write_text("\n\n".join(sentences[::step][:TRAINING_SENTENCES]) + "\n\n")
             for part in ("train", "test"):
                 self.run("corpus", "convert", f"{part}.conllu", "--to", "anncorra", *options, output=f"{style}.{part}")
         self.run("corpus", "convert", "test.conllu", "--to", "text", output="words.txt")
@@ -77,8 +71,13 @@ class Bench:
 
     def taggers(self) -> None:
         heading("Treebank", "Tagger", "Training data", "Unseen", "Unseen, own groups")
-        methods = {"Trigram HMM": ["--method", "hmm"], "CRF": [], "CRF with classes": ["--classes", "classes"]}
-        for style in STYLES:
+        methods = {
+            "Trigram HMM": ["--method", "hmm"],
+            "CRF": [],
+            "CRF with classes": [*CLASSES, "--epochs", "30", "--dropout", "0.5"],
+        }
+        # The last tagger is the one whose grouper is measured.
+        for style in reversed(STYLES):
             for method, options in methods.items():
                 train, test = f"{style}.train", f"{style}.test"
                 self.run("tag", "train", train, *options, "-o", "tagger")
@@ -101,12 +100,12 @@ class Bench:
             "Plain, stemmed": [*PLAIN_PCFG, "--stem", "hindi"],
             "Default": [],
             "Default, stemmed": ["--stem", "hindi"],
-            "With classes": ["--classes", "classes"],
+            "With classes": CLASSES,
         }
         for style in STYLES:
-            for method, options in methods.items():
+            for method in methods if style == OWN else ["Default", "With classes"]:
                 train, test = f"{style}.train", f"{style}.test"
-                self.run("parse", "train", train, "--method", "pcfg", *options, "-o", "parser")
+                self.run("parse", "train", train, "--method", "pcfg", *methods[method], "-o", "parser")
                 seen, unseen = self.parse(train), self.parse(test)
                 strict = self.json("parse", "eval", test, "predicted", "--parameters", "no-punctuation.prm")
                 assert unseen["valid_sentences"] == strict["valid_sentences"] == unseen["sentences"]
@@ -115,19 +114,19 @@ class Bench:
 
     def from_text(self) -> None:
         heading("Default PCFG, own labels", "Recall, precision", "UAS, LAS", "Sentences, F1")
-        self.run("parse", "train", "Own labels.train", "--method", "pcfg", "-o", "parser")
+        self.run("parse", "train", f"{OWN}.train", "--method", "pcfg", "-o", "parser")
         for name, text in {
             "From the treebank's tokens": ["--tokenized", "words.txt"],
             "From raw text": ["raw.txt"],
         }.items():
-            record = self.parse("Own labels.test", *text)
+            record = self.parse(f"{OWN}.test", *text)
             brackets = ", ".join(cells(record, "recall", "precision")) if "recall" in record else ""
             row(name, brackets, ", ".join(cells(record, "uas", "las")), *cells(record["metrics"]["sentences"], "f1"))
 
     def folds(self) -> None:
         heading("Five folds of the training sentences", "Mean", "Deviation")
-        record = self.json("tag", "train", "Own labels.train", "--method", "hmm", "--folds", "5")
-        record |= self.json("parse", "train", "Own labels.train", "--method", "pcfg", "--folds", "5")
+        record = self.json("tag", "train", f"{OWN}.train", "--method", "hmm", "--folds", "5")
+        record |= self.json("parse", "train", f"{OWN}.train", "--method", "pcfg", "--folds", "5")
         for name in ("tag_accuracy", "chunk_accuracy", "group_f1", "recall", "precision"):
             row(f"`{name}`", *cells(record[name], "mean", "deviation"))
 

@@ -8,16 +8,23 @@ import json
 import os
 import random
 import re
+import resource
 import subprocess
 import sys
 import tempfile
 from itertools import pairwise
 from pathlib import Path
 
-from hindi import Argument, cpu_seconds
 from tables import heading, row
 
 METRICS = {"UFeats": "features", "AllTags": "all_tags"}
+
+Argument = str | Path
+
+
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def timed(*command: Argument) -> tuple[str, float]:

@@ -85,6 +85,20 @@ fn convert(arguments: &Arguments, out: &mut impl Write) -> anyhow::Result<()> {
     let mut text = String::new();
     let mut print = |file: &str, mut sentence: Sentence| {
         let line = sentence.line;
+        let holds_trees = matches!(arguments.to, Format::Conllu | Format::Brackets | Format::Anncorra | Format::Ssf);
+        if holds_trees
+            && sentence.is_grouped()
+            && sentence.heads().is_none()
+            && let Err(problem) = sentence.attach_by_default_rules()
+        {
+            // Only CoNLL-U can hold the sentence without its tree.
+            let is_kept = arguments.to == Format::Conllu;
+            let fate = if is_kept { "written without heads" } else { "left out" };
+            crate::report(&anyhow::anyhow!("{}; the sentence is {fate}", problem.at(file, line)));
+            if !is_kept {
+                return Ok(());
+            }
+        }
         text.clear();
         regroup(arguments, &mut sentence)
             .and_then(|()| write(arguments, &mut sentence, &mut text))

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use sentval_corpus::{GROUP_JOINER, Script, Sentence, Source, Tree, group_members};
 use sentval_store::{Store, Writer};
 
-use crate::{CrfOptions, Error, Tagger, Templates, Training};
+use crate::{Error, Tagger, Templates, Training};
 
 const SECTION: &str = "grouper";
 const TAGGER_SECTION: &str = "grouper.tagger";
@@ -41,7 +41,6 @@ impl Grouper {
         };
         let training = Training {
             templates: Some(Templates::parse("the grouper's templates", include_str!("../templates/grouper.txt"))?),
-            crf: CrfOptions { margin: 4.0, ..CrfOptions::default() },
             ..Training::default()
         };
         let tagger = Tagger::train(&sentences.iter().map(in_words).collect::<Vec<_>>(), &training, |_| {})?;

@@ -1,10 +1,10 @@
 //! The form in which a tagger sees AnnCorra: `word//tag//chunk`, where `cb` is within square brackets and `co` outside.
 
-use super::anncorra::layout;
-use super::anncorra::syntax::Bracket;
+use super::anncorra::syntax::{Body, Bracket, Mark, Unit};
+use super::anncorra::{layout, resolve};
 use super::{Parse, push_cell};
 use crate::detect::mostly;
-use crate::labels::connected_label;
+use crate::labels::{CONNECTIVE, MODIFIER, PUNCTUATION, VERB, connected_label, joins_chunk};
 use crate::lines::Lines;
 use crate::{BLANK, Error, Problem, Sentence, column};
 
@@ -61,6 +61,37 @@ impl Parse for Parser {
         let mut sentence = Sentence::new(words).with(column::SUPERTAG, labels);
         sentence.line = line;
         Ok(Some(sentence).filter(|sentence| !sentence.is_empty()))
+    }
+}
+
+impl Sentence {
+    /// Gives a sentence in the tagger's form the tree that AnnCorra's default rules make of it as one clause. A chunk
+    /// ends at its first word that is no modifier.
+    pub fn attach_by_default_rules(&mut self) -> Result<(), Problem> {
+        let labels = self.annotation(column::SUPERTAG).ok_or(Problem::NoTree)?;
+        let labels: Vec<_> = labels.into_iter().map(supertag_parts).collect::<Option<_>>().ok_or(Problem::NoTree)?;
+        let (mut units, mut chunk) = (Vec::new(), Vec::new());
+        for (place, (word, &(tag, side))) in self.words().iter().zip(&labels).enumerate() {
+            let is_continued = labels.get(place + 1).is_some_and(|(_, next)| *next == INSIDE);
+            let is_modifier = side == INSIDE && is_continued && joins_chunk(tag, false);
+            let mut unit = Unit::new(Body::Word(word.clone()));
+            if side == INSIDE && !is_modifier {
+                chunk.push(unit);
+                unit = Unit::new(Body::Group(Bracket::Chunk, std::mem::take(&mut chunk)));
+            }
+            let is_implied = if is_modifier { tag == MODIFIER } else { tag == PUNCTUATION && unit.is_danda() };
+            let mark = if matches!(tag, VERB | CONNECTIVE | "adv") { Mark::Node } else { Mark::Relation };
+            unit.set(mark, Some(tag).filter(|_| !is_implied));
+            if is_modifier { &mut chunk } else { &mut units }.push(unit);
+        }
+        if units.is_empty() {
+            return Err(Problem::NoWords);
+        }
+        let tree = resolve(&[Unit::new(Body::Group(Bracket::Clause, units))])?;
+        for own in tree.columns().iter().filter(|own| own.name != column::SUPERTAG) {
+            self.set(&own.name, &own.values);
+        }
+        Ok(())
     }
 }
 

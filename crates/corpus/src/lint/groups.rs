@@ -63,6 +63,9 @@ pub(super) fn check(records: &[Record], format: Format, findings: &mut Vec<Findi
             let first = text.split(GROUP_JOINER).next().unwrap_or_default();
             let follows_joiner =
                 previous.is_some_and(|previous| previous.text.ends_with(GROUP_JOINER)) && gap.is_some();
+            // An auxiliary may be a main verb too.
+            let marks = record.text[word.bytes.end..].split(char::is_whitespace).next().unwrap_or_default();
+            let is_verb = marks.contains("::v") || marks.starts_with("//v//");
             let (message, mend) = if text.split(GROUP_JOINER).any(str::is_empty) {
                 let members: Vec<&str> = written.split(GROUP_JOINER).filter(|member| !member.is_empty()).collect();
                 let mend = match (gap, next_start) {
@@ -73,7 +76,7 @@ pub(super) fn check(records: &[Record], format: Format, findings: &mut Vec<Findi
                 (format!("`{text}` has a `_` that joins nothing"), Some(mend))
             } else if group_members(text).any(is_punctuation) {
                 (format!("the group `{text}` holds punctuation"), None)
-            } else if let Some(previous) = previous.filter(|_| is_bound(first) && !follows_joiner) {
+            } else if let Some(previous) = previous.filter(|_| is_bound(first) && !follows_joiner && !is_verb) {
                 // With a mark or a bracket between them, there is no telling whose marks the group should have.
                 let mend = gap.filter(|_| POSTPOSITIONS.contains(&&*match_key(first))).map(|gap| (gap, "_".into()));
                 (format!("`{text}` belongs in a group with `{}`", previous.text), mend)

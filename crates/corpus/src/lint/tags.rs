@@ -148,18 +148,22 @@ pub(super) fn check(records: &[Record], format: Format, given: Option<&TagSet>, 
     let labels: Vec<Vec<(&str, &str)>> = records.iter().map(|record| labels_of(record, format)).collect();
     let mut counts = BTreeMap::<&str, BTreeMap<&str, usize>>::new();
     labels.iter().flatten().for_each(|&(name, label)| *counts.entry(name).or_default().entry(label).or_default() += 1);
-    let covered = |set: &TagSet, name: &str| -> usize {
-        counts[name]
-            .iter()
-            .filter(|(label, _)| set.contains(label) || set.meant_by(label).is_some())
-            .map(|(_, count)| count)
-            .sum()
+    let count = |name: &str, passes: &dyn Fn(&str) -> bool| -> usize {
+        counts[name].iter().filter(|(label, _)| passes(label)).map(|(_, count)| count).sum()
+    };
+    let covered = |set: &TagSet, name: &str| count(name, &|label| set.contains(label));
+    // Where many labels are slips or strangers, the corpus has a tag set of its own, and nothing may be mended.
+    let fits = |set: &TagSet, name: &str| {
+        let (known, slips) =
+            (covered(set, name), count(name, &|label| !set.contains(label) && set.meant_by(label).is_some()));
+        let strangers = count(name, &|_| true) - known - slips;
+        slips <= known && strangers <= known.min(known / 4 + 2)
     };
     // A given set is for the columns that use it at all, and for every column if none does.
     let is_given_used = given.is_some_and(|set| counts.keys().any(|name| covered(set, name) > 0));
     let set_for = |name: &str| {
         let best = KNOWN.iter().max_by_key(|set| covered(set, name));
-        let best = best.filter(|set| 2 * covered(set, name) >= counts[name].values().sum());
+        let best = best.filter(|set| fits(set, name));
         given
             .filter(|set| {
                 !is_given_used

@@ -92,6 +92,20 @@ fn the_taggers_form_has_a_tag_and_a_chunk_for_each_word() {
 }
 
 #[test]
+fn the_taggers_form_becomes_a_tree_by_the_default_rules() {
+    for text in [GARDEN, HEADMASTER, TWO_CLAUSES.replace("sItA/k1 ", "").as_str(), "{ [ek/nummod ghara]/k1 thA::v } ।"]
+    {
+        let mut tagged = read(write(&read(text), Format::Chunked));
+        tagged[0].attach_by_default_rules().unwrap();
+        assert_eq!(arcs(&tagged[0]), arcs(&read(text)[0]));
+    }
+    let mut tagged = read(write(&read(GARDEN), Format::Chunked));
+    tagged[0].attach_by_default_rules().unwrap();
+    assert_eq!(write(&tagged, Format::Anncorra), GARDEN);
+    assert!(read("a//k1//co b//adj//cb")[0].attach_by_default_rules().unwrap_err().to_string().contains("no verb"));
+}
+
+#[test]
 fn a_danda_ends_a_sentence() {
     for text in ["राम/k1 आया::v। सीता/k1 गई::v ।", "{ rAma/k1 AyA::v } | { sItA/k1 gaI::v } |"]
     {

@@ -111,3 +111,9 @@ fn a_given_tag_set_replaces_the_known_one() {
     let found = lint("file", CLEAN, &ReadOptions::default(), Some(&TagSet::new("ours", "k1, k2, adj, v"))).unwrap();
     assert_eq!(found.iter().map(|finding| &finding.message).collect::<Vec<_>>(), ["`k7.1` is not among ours"]);
 }
+
+#[test]
+fn a_tag_set_of_its_own_and_an_auxiliary_as_main_verb_are_no_faults() {
+    assert_eq!(faults("The/at dog/nn ran/vbd in/in it/ppo ./.\n"), []);
+    assert_eq!(faults(&format!("{}{{ ghara/k1 thA::v }}\n", "{ vaha/k1 gayA_thA::v }\n".repeat(12))), []);
+}

@@ -128,7 +128,7 @@ fn add_brackets(unit: &Unit, opened: &mut String, cells: &mut Vec<String>) {
     }
 }
 
-fn resolve(units: &[Unit]) -> Result<Sentence, Problem> {
+pub(crate) fn resolve(units: &[Unit]) -> Result<Sentence, Problem> {
     let mut brackets = Vec::new();
     units.iter().for_each(|unit| add_brackets(unit, &mut String::new(), &mut brackets));
     if brackets.len() > MAX_WORDS {

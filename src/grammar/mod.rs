@@ -15,6 +15,7 @@ use std::path::Path;
 
 use anyhow::Context;
 
+pub use self::human::columns;
 use crate::Status;
 
 #[derive(clap::Subcommand)]
@@ -44,7 +45,7 @@ pub fn run(command: Command) -> anyhow::Result<Status> {
 }
 
 /// Writes a whole result to a file, or to standard output.
-fn write_output(path: Option<&Path>, text: &str) -> anyhow::Result<()> {
+pub fn write_output(path: Option<&Path>, text: &str) -> anyhow::Result<()> {
     match path.filter(|path| *path != Path::new("-")) {
         Some(path) => {
             sentval_store::write_atomically(path, text).with_context(|| format!("cannot write {}", path.display()))

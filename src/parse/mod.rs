@@ -1,6 +1,7 @@
 //! `sentval parse`: statistical parsers.
 
 mod eval;
+mod draw;
 mod folds;
 mod run;
 mod train;
@@ -21,6 +22,7 @@ pub enum Command {
     Train(train::Arguments),
     Run(run::Arguments),
     Eval(eval::Arguments),
+    Draw(draw::Arguments),
 }
 
 /// The options of every command that parses text.
@@ -60,6 +62,7 @@ pub fn run(command: Command) -> anyhow::Result<Status> {
         Command::Train(arguments) => train::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
+        Command::Draw(arguments) => draw::run(&arguments),
     }?;
     Ok(Status::Fine)
 }

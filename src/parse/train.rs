@@ -57,6 +57,8 @@ pub struct TrainingArguments {
 enum Method {
     /// A probabilistic context-free grammar
     Pcfg,
+    /// A head-driven model that searches what a PCFG leaves: a little better, and slower
+    Lexicalized,
 }
 
 #[derive(clap::Args)]
@@ -92,6 +94,7 @@ impl TrainingArguments {
         Ok(Training {
             method: match self.method {
                 Method::Pcfg => treebank::Method::Pcfg,
+                Method::Lexicalized => treebank::Method::Lexicalized,
             },
             pcfg: PcfgOptions {
                 parents: parents.into(),

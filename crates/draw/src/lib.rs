@@ -8,6 +8,7 @@
 //! assert_eq!(drawing, "     S\n  ┌──┴──┐\n  N     V\n  │     │\nowls  hoot\n");
 //! ```
 
+pub mod arcs;
 pub mod automaton;
 mod label;
 pub mod plot;

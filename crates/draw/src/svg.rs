@@ -4,6 +4,7 @@ use crate::label::{columns, escaped};
 
 /// The width of a character, in pixels. The font is monospaced, so text can be measured without it.
 pub(crate) const COLUMN: f64 = 8.5;
+const CAPTION_PIXELS: f64 = 33.0;
 const MARGIN: f64 = 16.0;
 const INK: &str = "#1f2328";
 
@@ -39,6 +40,15 @@ impl Svg {
         };
         let text = escaped(text);
         self.texts += &format!("<text x=\"{x:.1}\" y=\"{:.1}\"{style}>{text}</text>\n", y + 5.0);
+    }
+
+    /// A caption at the left edge, unless it is empty. Returns the height that it takes.
+    pub fn caption(&mut self, y: f64, caption: &str) -> f64 {
+        if caption.is_empty() {
+            return 0.0;
+        }
+        self.text([columns(caption) as f64 * COLUMN / 2.0, y], caption, Style::Caption);
+        CAPTION_PIXELS
     }
 
     /// Straight lines through some points, perhaps with an arrowhead at the last.

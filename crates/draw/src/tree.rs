@@ -119,10 +119,7 @@ pub fn outline(tree: &Tree) -> String {
 pub fn svg<'a>(figures: impl IntoIterator<Item = (&'a str, &'a Tree)>) -> String {
     let (mut svg, mut top) = (Svg::default(), 0.0);
     for (caption, tree) in figures {
-        if !caption.is_empty() {
-            svg.text([columns(caption) as f64 * COLUMN / 2.0, top], caption, Style::Caption);
-            top += ROW_PIXELS * 0.75;
-        }
+        top += svg.caption(top, caption);
         let root = Placed::new(tree);
         let point = |node: &Placed, edge: usize| {
             [(edge + node.centre) as f64 * COLUMN, top + (root.level - node.level) as f64 * ROW_PIXELS]

@@ -1,10 +1,10 @@
 //! Drawings, read back.
 
 use proptest::prelude::*;
-use sentval_corpus::Tree;
+use sentval_corpus::{Sentence, Tree};
 use sentval_draw::automaton::{Arrow, Diagram};
 use sentval_draw::plot::{Plot, Threshold};
-use sentval_draw::tree;
+use sentval_draw::{arcs, tree};
 
 fn sample() -> Tree {
     let phrase = Tree::node("NP", vec![Tree::tagged_word("Det", "the"), Tree::tagged_word("N", "鷺")]);
@@ -126,4 +126,17 @@ proptest! {
         prop_assert!(texts(&svg).len() < 30 && !svg.contains("NaN"));
         prop_assert!(dots(&svg).iter().all(|([x, y], _)| (60.0..620.0).contains(x) && (30.0..330.0).contains(y)));
     }
+}
+
+#[test]
+fn arcs_point_from_heads_and_may_cross() {
+    let sentence = Sentence::new(["a", "<b>", "c", "d"])
+        .with("head", ["3", "4", "0", "3"])
+        .with("deprel", ["x", "yy", "root", "z"]);
+    let expected = "  ┌>── x     a\n┌>┼─── yy    <b>\n│ └─┬─ root  c\n└───┴> z     d\n";
+    assert_eq!(arcs::text(&sentence).unwrap(), expected);
+    let svg = arcs::svg([("", &sentence)]).unwrap();
+    assert!(["a", "<b>", "yy", "root"].iter().all(|text| texts(&svg).contains(&text.to_string())));
+    assert_eq!(svg.matches("marker-end").count(), 4);
+    assert!(arcs::text(&sentence.with("head", ["2", "1", "0", "3"])).is_err());
 }

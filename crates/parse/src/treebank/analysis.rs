@@ -9,6 +9,9 @@ use super::Search;
 use super::pcfg::{Pcfg, joined};
 use super::symbols::Kind;
 
+/// One grammar gains little from a wider beam.
+const BEAM: f32 = 5e-4;
+
 /// The likeliest tree of a sentence, taken apart. A fall-back's probabilities are the products of its pieces'.
 #[derive(Clone, Debug)]
 pub struct Analysis<'a> {
@@ -51,7 +54,7 @@ pub struct Phrase<'a> {
 impl Pcfg {
     /// Parses with the first grammar alone, which is quicker than a vote and is the one that gives probabilities.
     pub fn analyse(&self, words: &[&str]) -> Analysis<'_> {
-        let search = Search { decoding: Decoding::Path, ..Search::default() };
+        let search = Search { decoding: Decoding::Path, beam: BEAM, ..Search::default() };
         let (tokens, states) = (self.tokens(words, search.beam), &self.grammars[0]);
         let (mut log10, mut sentence_log10, mut is_fallback) = (0.0, 0.0, words.is_empty());
         let (mut trees, mut tagged, mut phrases) = (Vec::new(), Vec::new(), Vec::new());

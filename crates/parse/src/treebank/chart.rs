@@ -10,7 +10,7 @@ use sentval_tag::simd::{self, LANES};
 
 use super::forest::{Edge, Forest, NOTHING, Node};
 use super::lexicon::Token;
-use super::rules::{NOWHERE, ON_LEFT, ON_RIGHT, Rule, Rules};
+use super::rules::{NOWHERE, ON_LEFT, ON_RIGHT, Rule, Rules, Shape};
 use super::scale::{exponent_of, power_of_two};
 use super::symbols::{Kind, Symbols};
 
@@ -31,8 +31,8 @@ struct Slot {
 #[derive(Clone, Default)]
 struct Expansions {
     slots: [Range<usize>; 2],
-    /// The rules whose head is a tag, which fit only one split of a span and so need no slot.
-    tagged: [Range<usize>; 2],
+    /// The rules whose head is a tag, which fit only one split of a span and so need no room in a cell.
+    tagged: [Vec<Slot>; 2],
     unary: Range<usize>,
 }
 
@@ -44,14 +44,23 @@ pub(super) struct Index {
     sides: [Range<usize>; 2],
     /// For each symbol, the slots that it is a dependent in, and how probably.
     as_dependent: Vec<Vec<(u32, f32)>>,
-    /// For each side and tag, the rules that it heads.
-    as_head: [Vec<Vec<Rule>>; 2],
+    /// For each side and tag, the rules that it heads; the third side has its unary rules.
+    as_head: [Vec<Vec<Rule>>; 3],
+    /// The other unary rules, in an order in which each one's child is complete.
     unary: Vec<Rule>,
     expansions: Vec<Expansions>,
 }
 
 fn extend(range: &mut Range<usize>, item: usize) {
     *range = if range.start == range.end { item } else { range.start }..item + 1;
+}
+
+/// Adds a rule to the last slot if it belongs there and that is not before `first`, and else to a new one.
+fn add_to_slots(slots: &mut Vec<Slot>, first: usize, shape: Shape, rule: usize) {
+    match slots[first..].last_mut() {
+        Some(slot) if (slot.parent, slot.head) == (shape.parent, shape.head) => slot.rules.end += 1,
+        _ => slots.push(Slot { parent: shape.parent, head: shape.head, rules: rule as u32..rule as u32 + 1 }),
+    }
 }
 
 impl Index {
@@ -61,7 +70,7 @@ impl Index {
             slots: Vec::new(),
             sides: Default::default(),
             as_dependent: vec![Vec::new(); symbols.all.len()],
-            as_head: SIDES.map(|_| vec![Vec::new(); symbols.tags]),
+            as_head: std::array::from_fn(|_| vec![Vec::new(); symbols.tags]),
             unary: Vec::new(),
             expansions: vec![Expansions::default(); symbols.all.len()],
         };
@@ -74,8 +83,12 @@ impl Index {
         }
         for (number, rule) in on(NOWHERE) {
             extend(&mut index.expansions[usize::from(rule.shape.parent)].unary, number);
-            index.unary.push(*rule);
+            let over_tag = index.as_head[usize::from(NOWHERE)].get_mut(usize::from(rule.shape.head));
+            over_tag.unwrap_or(&mut index.unary).push(*rule);
         }
+        // Neighbours that add to the same parent would wait for each other.
+        index.as_head.iter_mut().flatten().for_each(|rules| rules.sort_by_key(|rule| rule.shape.dependent));
+        index.unary.sort_by_key(|rule| rule.shape.head);
         index
     }
 
@@ -84,13 +97,9 @@ impl Index {
         let expansions = &mut self.expansions[usize::from(shape.parent)];
         if let Some(headed) = self.as_head[side].get_mut(usize::from(shape.head)) {
             headed.push(*rule);
-            return extend(&mut expansions.tagged[side], number);
+            return add_to_slots(&mut expansions.tagged[side], 0, shape, number);
         }
-        let number = number as u32;
-        match self.slots[first_slot..].last_mut() {
-            Some(slot) if (slot.parent, slot.head) == (shape.parent, shape.head) => slot.rules.end += 1,
-            _ => self.slots.push(Slot { parent: shape.parent, head: shape.head, rules: number..number + 1 }),
-        }
+        add_to_slots(&mut self.slots, first_slot, shape, number);
         extend(&mut expansions.slots[side], self.slots.len() - 1);
         self.as_dependent[usize::from(shape.dependent)].push((self.slots.len() as u32 - 1, rule.probability));
     }
@@ -183,10 +192,12 @@ impl<'a> Chart<'a> {
     #[inline(always)]
     fn join(&self, start: usize, end: usize, joined: &mut [f32], inside: &mut [f32]) -> i32 {
         let Some(top) = (start + 1..end).map(|split| self.exponent(start, split, end)).max() else {
-            self.tokens[start]
-                .readings
-                .iter()
-                .for_each(|reading| inside[usize::from(reading.tag)] = reading.probability);
+            for reading in &self.tokens[start].readings {
+                inside[usize::from(reading.tag)] = reading.probability;
+                for Rule { shape, probability } in &self.index.as_head[usize::from(NOWHERE)][usize::from(reading.tag)] {
+                    inside[usize::from(shape.parent)] += probability * reading.probability;
+                }
+            }
             return 0;
         };
         joined.fill(0.0);
@@ -197,7 +208,7 @@ impl<'a> Chart<'a> {
                 simd::update_by_two(joined, left, right, |sum, left, right| sum + left * right * factor);
             }
         }
-        for (side, tagged) in self.index.as_head.iter().enumerate() {
+        for (side, tagged) in self.index.as_head[..SIDES.len()].iter().enumerate() {
             for (parent, expansions) in self.index.expansions.iter().enumerate().skip(self.index.tags) {
                 inside[parent] += joined[expansions.slots[side].clone()].iter().sum::<f32>();
             }
@@ -281,7 +292,10 @@ impl<'a> Chart<'a> {
         for end in (first + 1..=last).rev() {
             for start in first..end {
                 let row = cell(start, end) * self.symbols;
-                let mut above = self.symbols;
+                // Most cells have nothing, which this finds faster than the search below.
+                let is_used =
+                    descent.posteriors[row..][..self.symbols].iter().fold(0, |bits, one| bits | one.to_bits()) != 0;
+                let mut above = if is_used { self.symbols } else { 0 };
                 while let Some(symbol) =
                     descent.posteriors[row..row + above].iter().rposition(|&posterior| posterior > 0.0)
                 {
@@ -337,12 +351,10 @@ impl Descent<'_> {
             |split| outside * power_of_two(chart.exponent(start, split, end) - chart.cells.exponents[here]);
         for side in 0..SIDES.len() {
             let (split, [word, rest]) = Chart::beside_tag(side, start, end);
-            self.add_binary(
-                expansions.tagged[side].clone(),
-                outside_at(split),
-                cell(word.start, word.end),
-                cell(rest.start, rest.end),
-            );
+            let (word, rest) = (cell(word.start, word.end), cell(rest.start, rest.end));
+            for slot in expansions.tagged[side].iter().filter(|slot| chart.inside(word)[usize::from(slot.head)] > 0.0) {
+                self.add_binary(slot, outside_at(split), word, rest);
+            }
         }
         for split in start + 1..end {
             let (outside, children) = (outside_at(split), [cell(start, split), cell(split, end)]);
@@ -350,13 +362,7 @@ impl Descent<'_> {
             for (side, slots) in expansions.slots.iter().enumerate() {
                 for (slot, (left, right)) in slots.clone().zip(left[slots.clone()].iter().zip(&right[slots.clone()])) {
                     if outside * left * right > self.beam {
-                        let rules = &chart.index.slots[slot].rules;
-                        self.add_binary(
-                            rules.start as usize..rules.end as usize,
-                            outside,
-                            children[1 - side],
-                            children[side],
-                        );
+                        self.add_binary(&chart.index.slots[slot], outside, children[1 - side], children[side]);
                     }
                 }
             }
@@ -364,16 +370,16 @@ impl Descent<'_> {
     }
 
     #[inline(always)]
-    fn add_binary(&mut self, rules: Range<usize>, outside: f32, head_cell: usize, dependent_cell: usize) {
-        let chart = self.chart;
-        let (heads, dependents) = (chart.inside(head_cell), chart.inside(dependent_cell));
+    fn add_binary(&mut self, slot: &Slot, outside: f32, head_cell: usize, dependent_cell: usize) {
+        let (chart, rules) = (self.chart, slot.rules.start as usize..slot.rules.end as usize);
+        let head = head_cell * chart.symbols + usize::from(slot.head);
+        let (outside, dependents) = (outside * chart.cells.inside[head], chart.inside(dependent_cell));
         for (rule, Rule { shape, probability }) in rules.clone().zip(&chart.rules.all[rules]) {
-            let (head, dependent) = (usize::from(shape.head), usize::from(shape.dependent));
-            let posterior = outside * probability * heads[head] * dependents[dependent];
+            let dependent = usize::from(shape.dependent);
             self.add(
                 rule,
-                posterior,
-                head_cell * chart.symbols + head,
+                outside * probability * dependents[dependent],
+                head,
                 Some(dependent_cell * chart.symbols + dependent),
             );
         }
@@ -382,7 +388,10 @@ impl Descent<'_> {
     #[inline(always)]
     fn add(&mut self, rule: usize, posterior: f32, head: usize, dependent: Option<usize>) {
         if posterior > self.beam {
-            [head].into_iter().chain(dependent).for_each(|child| self.posteriors[child] += posterior);
+            self.posteriors[head] += posterior;
+            if let Some(dependent) = dependent {
+                self.posteriors[dependent] += posterior;
+            }
             let dependent = dependent.map_or(NOTHING, |place| place as u32 + 1);
             self.edges.push(Edge { rule: rule as u32, head: head as u32 + 1, dependent, weight: 1.0 });
         }

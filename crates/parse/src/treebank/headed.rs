@@ -4,6 +4,7 @@ use sentval_corpus::{Problem, Sentence, Tree, column};
 use serde::{Deserialize, Serialize};
 
 use super::HeadRules;
+use super::rules::{ON_LEFT, ON_RIGHT};
 
 /// The labels of an outer bracket that is no phrase.
 const WRAPPERS: [&str; 4] = ["", "ROOT", "TOP", "S1"];
@@ -36,6 +37,12 @@ impl Headed {
     pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Self)) {
         visitor(self);
         self.children.iter().for_each(|child| child.visit(visitor));
+    }
+
+    /// The side and the place of each child but the head: those on the right and then on the left, the nearest first.
+    pub fn outwards(&self) -> impl Iterator<Item = (u16, usize)> + use<> {
+        let right = (self.head + 1..self.children.len()).map(|child| (ON_RIGHT, child));
+        right.chain((0..self.head).rev().map(|child| (ON_LEFT, child)))
     }
 
     pub fn tags(&self) -> Vec<&str> {

@@ -29,7 +29,7 @@ const UNKNOWN_WEIGHT: f32 = 1.0;
 /// No tag is impossible for any word.
 const LEAST_GUESS: f32 = 1e-7;
 /// A word is a group of its own under a tag that it has had so often.
-const GROUP_COUNT: f32 = 4.0;
+const GROUP_COUNT: f32 = 6.0;
 /// The same for the rarer words of one class.
 const CLASS_GROUP_COUNT: f32 = 8.0;
 /// Which of a word's classes groups it with others.

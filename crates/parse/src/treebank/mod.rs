@@ -20,6 +20,7 @@ mod forest;
 mod headed;
 mod heads;
 mod hyphens;
+mod lexicalized;
 mod lexicon;
 mod parser;
 mod parses;

@@ -6,6 +6,7 @@ use sentval_tag::{Grouper, WordClasses};
 use serde::{Deserialize, Serialize};
 
 use super::hyphens::Hyphens;
+use super::lexicalized::Lexicalized;
 use super::{Error, Parses, Pcfg, PcfgOptions, Search};
 
 const SECTION: &str = "parse";
@@ -17,6 +18,8 @@ pub enum Method {
     /// A probabilistic context-free grammar.
     #[default]
     Pcfg,
+    /// A generative head-driven model, which searches what a PCFG leaves.
+    Lexicalized,
 }
 
 /// What to train.
@@ -24,7 +27,7 @@ pub enum Method {
 pub struct Training {
     /// The sort of parser.
     pub method: Method,
-    /// The settings of a PCFG.
+    /// The settings of a PCFG, which a lexicalized parser has too.
     pub pcfg: PcfgOptions,
     /// Word classes, which tell much about the words that a treebank lacks.
     pub classes: Option<WordClasses>,
@@ -39,6 +42,7 @@ struct Description {
 
 enum Model {
     Pcfg(Box<Pcfg>),
+    Lexicalized(Box<Lexicalized>),
 }
 
 /// A parser that has learned from a treebank. It is immutable, so threads share it.
@@ -55,6 +59,7 @@ impl Parser {
         let (method, classes) = (training.method, training.classes.as_ref());
         let model = match method {
             Method::Pcfg => Model::Pcfg(Pcfg::train(sentences, &training.pcfg, classes)?.into()),
+            Method::Lexicalized => Model::Lexicalized(Lexicalized::train(sentences, &training.pcfg, classes)?.into()),
         };
         let description = Description { method, hyphens: Hyphens::of(sentences), uses_classes: classes.is_some() };
         Ok(Self { description, classes: classes.cloned(), grouper: Grouper::train(sentences)?, model })
@@ -74,6 +79,7 @@ impl Parser {
         let classes = description.uses_classes.then(|| WordClasses::load(store)).transpose()?;
         let model = match description.method {
             Method::Pcfg => Model::Pcfg(Pcfg::load(store, classes.as_ref())?.into()),
+            Method::Lexicalized => Model::Lexicalized(Lexicalized::load(store, classes.as_ref())?.into()),
         };
         Ok(Self { description, classes, grouper: Grouper::load(store)?, model })
     }
@@ -90,6 +96,7 @@ impl Parser {
         self.grouper.iter().try_for_each(|grouper| grouper.save(writer))?;
         match &self.model {
             Model::Pcfg(pcfg) => pcfg.save(writer),
+            Model::Lexicalized(model) => model.save(writer),
         }
     }
 
@@ -102,6 +109,7 @@ impl Parser {
     pub fn pcfg(&self) -> Option<&Pcfg> {
         match &self.model {
             Model::Pcfg(pcfg) => Some(pcfg),
+            Model::Lexicalized(model) => Some(&model.pcfg),
         }
     }
 
@@ -167,6 +175,7 @@ impl Parser {
         let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
         match &self.model {
             Model::Pcfg(pcfg) => pcfg.parse(&words, search),
+            Model::Lexicalized(model) => model.parse(&words, search),
         }
     }
 
@@ -182,6 +191,7 @@ impl Parser {
     pub fn log10_of(&self, sentence: &Sentence) -> Result<f64, Problem> {
         match &self.model {
             Model::Pcfg(pcfg) => pcfg.log10_of(sentence),
+            Model::Lexicalized(model) => model.log10_of(sentence),
         }
     }
 }

@@ -18,7 +18,7 @@ pub struct Search {
 
 impl Search {
     /// The default beam.
-    pub const BEAM: f32 = 1e-4;
+    pub const BEAM: f32 = 2e-4;
 }
 
 impl Default for Search {

@@ -30,8 +30,6 @@ const MAX_CHART_BYTES: usize = 256 << 20;
 const TAG_BEAM: f32 = 3.0;
 /// The other grammars vote only on the edges that the first gives so many times the beam.
 const VOTE_BEAM: f32 = 3.0;
-/// So many more trees than are asked for get their exact probabilities, which can change their order.
-const SPARE_TREES: usize = 16;
 
 thread_local! {
     static CELLS: RefCell<Cells> = RefCell::default();
@@ -224,21 +222,20 @@ impl Pcfg {
         weigh(&self.grammars[0], forest)
     }
 
-    /// The edges that the first grammar finds likely, with the mean of their costs under all grammars.
-    pub(super) fn vote(&self, forest: &Forest, first: &Weighed, search: &Search) -> (Forest, Vec<f32>) {
-        let mut is_kept =
-            Vec::from_iter(first.posteriors.iter().map(|&posterior| posterior >= VOTE_BEAM * search.beam));
-        forest
-            .cheapest(&first.posteriors.iter().map(|posterior| 1.0 - posterior).collect::<Vec<_>>())
-            .into_iter()
-            .for_each(|edge| is_kept[edge as usize] = true);
-        let likely = forest.retained(|edge| is_kept[edge]).expect("one derivation was kept");
-        let mut costs = vec![0.0; likely.edges.len()];
+    /// The edges that the first grammar finds likely.
+    pub(super) fn likely(&self, forest: &Forest, first: &Weighed, search: &Search) -> Forest {
+        let mut beams = [VOTE_BEAM * search.beam, search.beam / 100.0].into_iter();
+        beams.find_map(|beam| forest.retained(|edge| first.posteriors[edge] >= beam)).unwrap_or_else(|| forest.clone())
+    }
+
+    /// For each edge, the mean over the grammars of minus the logarithm of its posterior.
+    pub(super) fn votes(&self, forest: &Forest) -> Vec<f32> {
+        let mut costs = vec![0.0; forest.edges.len()];
         for grammar in &self.grammars {
-            let own = weigh(grammar, &likely).costs(&likely, search.decoding);
+            let own = weigh(grammar, forest).costs(forest, Decoding::Marginals);
             costs.iter_mut().zip(own).for_each(|(cost, own)| *cost += own / self.grammars.len() as f32);
         }
-        (likely, costs)
+        costs
     }
 
     fn log10_of_derivation(&self, derivation: &Forest) -> f64 {
@@ -247,10 +244,10 @@ impl Pcfg {
 
     fn choose(&self, forest: &Forest, weighed: &Weighed, search: &Search) -> Choice {
         let derivations = if search.count == 1 && search.decoding == Decoding::Marginals {
-            let (likely, costs) = self.vote(forest, weighed, search);
-            vec![likely.derivation(&likely.cheapest(&costs))]
+            let likely = self.likely(forest, weighed, search);
+            vec![likely.derivation(&likely.cheapest(&self.votes(&likely)))]
         } else {
-            let ranked = forest.ranked(&weighed.costs(forest, Decoding::Path), 2 * search.count + SPARE_TREES);
+            let ranked = forest.ranked(&weighed.costs(forest, Decoding::Path), spare(search.count));
             ranked.iter().map(|edges| forest.derivation(edges)).collect()
         };
         let with_log10 = |derivation| {
@@ -263,7 +260,7 @@ impl Pcfg {
     }
 
     pub(super) fn parse(&self, words: &[&str], search: &Search) -> Parses {
-        self.parse_by(words, search, |piece, weighed, search| self.choose(&piece.forest, weighed, search))
+        self.parse_by(words, search, |forest, weighed, search| self.choose(forest, weighed, search))
     }
 
     /// Parses, and lets a model choose among the derivations of each piece.
@@ -271,12 +268,12 @@ impl Pcfg {
         &self,
         words: &[&str],
         search: &Search,
-        choose: impl Fn(&Piece, &Weighed, &Search) -> Choice,
+        choose: impl Fn(&Forest, &Weighed, &Search) -> Choice,
     ) -> Parses {
         let (mut parses, mut trees, mut log10) = (Parses::default(), Vec::new(), 0.0);
         self.for_each_piece(&self.tokens(words, search.beam), search.beam, |piece| {
             let (weighed, count) = (self.weigh(&piece.forest), if piece.is_whole { search.count.max(1) } else { 1 });
-            let choice = choose(&piece, &weighed, &Search { count, ..*search });
+            let choice = choose(&piece.forest, &weighed, &Search { count, ..*search });
             let tree = |(derivation, log10): &(Forest, f64)| {
                 (self.symbols.tree(derivation, derivation.root()), log10 + piece.log10_prior)
             };
@@ -334,6 +331,11 @@ impl Pcfg {
             .collect::<Result<_, _>>()?;
         Ok(Self { index: Index::new(&rules, &symbols), notation, symbols, rules, grammars, lexicon })
     }
+}
+
+/// How many derivations to find for `count` trees: some may be the same tree, and exact probabilities may reorder them.
+pub(super) fn spare(count: usize) -> usize {
+    2 * count + 16
 }
 
 fn states_section(number: usize) -> String {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 use super::forest::{Forest, NOTHING, Node};
 use super::headed::Headed;
+use super::rules::ON_LEFT;
 
 const MAX_SYMBOLS: usize = 20_000;
 
@@ -107,6 +108,10 @@ impl Symbols {
         self.labels[..self.tags].binary_search_by(|label| label.as_str().cmp(tag)).ok().map(|tag| tag as u16)
     }
 
+    pub fn phrase_number(&self, phrase: &str) -> Option<u16> {
+        Some((self.tags + self.labels[self.tags..].iter().position(|label| label == phrase)?) as u16)
+    }
+
     pub fn node_of(&self, step: &Step) -> Option<Node> {
         Some(Node { symbol: self.all.binary_search(&step.symbol).ok()? as u16, start: step.start, end: step.end })
     }
@@ -136,7 +141,7 @@ impl Symbols {
             steps.push(Step { symbol, start, end: start + 1, head: NOTHING, dependent: NOTHING });
             return Some(steps.len() as u32);
         }
-        let label = (self.tags + self.labels[self.tags..].iter().position(|label| *label == node.label)?) as u16;
+        let label = self.phrase_number(&node.label)?;
         ancestors.push(label);
         let children: Vec<u32> =
             node.children.iter().map(|child| self.add_steps(child, ancestors, steps)).collect::<Option<_>>()?;
@@ -149,10 +154,8 @@ impl Symbols {
             let symbol = Symbol { kind: Kind::Phrase, level, label, context: above.into() };
             steps.push(Step { symbol, start, end, head, dependent: NOTHING });
         }
-        let (right, left) = (&children[node.head + 1..], &children[..node.head]);
-        let outwards =
-            right.iter().map(|&child| (Kind::Right, child)).chain(left.iter().rev().map(|&child| (Kind::Left, child)));
-        for (kind, dependent) in outwards {
+        for (side, child) in node.outwards() {
+            let (kind, dependent) = (if side == ON_LEFT { Kind::Left } else { Kind::Right }, children[child]);
             let [inner, outer] = [head, dependent].map(|step| &steps[step as usize - 1]);
             latest.push(outer.symbol.label);
             let (kind, remembered) = match latest.len() + 1 == children.len() {

@@ -7,14 +7,16 @@ use super::{States, Vector};
 use crate::treebank::forest::Forest;
 use crate::treebank::rules::{NO_SYMBOL, Rules};
 
-const ROUNDS: usize = 20;
+const ROUNDS: usize = 30;
 /// A rule has as many variants as its uses to this power.
 const VARIANT_GROWTH: f32 = 0.45;
-const MAX_VARIANTS: usize = 24;
+/// The same in the grammars that only vote, which can be smaller.
+const VOTER_GROWTH: f32 = 0.37;
+const MAX_VARIANTS: usize = 16;
 /// How many uses a broader distribution of states counts as.
 const SMOOTHING: f32 = 1.0;
 /// The share of every distribution of states that is its symbol's. It starts high, so that nodes can leave their seeds.
-const BLUR: f32 = 0.02;
+const BLUR: f32 = 0.015;
 const SEED_BLUR: f32 = 0.32;
 
 /// Whether and how symbols are split.
@@ -33,7 +35,8 @@ impl States {
                 (seed_states(derivations, rules.shares.len(), PAIRS[number % PAIRS.len()], number as u64), ROUNDS)
             }
         };
-        let (starts, counts) = seed_counts(derivations, &states, rules);
+        let growth = if matches!(splitting, Splitting::Learned(1..)) { VOTER_GROWTH } else { VARIANT_GROWTH };
+        let (starts, counts) = seed_counts(derivations, &states, rules, growth);
         let mut model = estimate(&starts, counts, rules, SEED_BLUR);
         for _ in 0..rounds {
             let mut counts = vec![Vector::default(); model.vectors.len()];
@@ -52,7 +55,7 @@ impl States {
 }
 
 /// Where each rule's vectors start, and their counts if each node has the given state.
-fn seed_counts(derivations: &[Forest], states: &[Vec<u8>], rules: &Rules) -> (Vec<u32>, Vec<Vector>) {
+fn seed_counts(derivations: &[Forest], states: &[Vec<u8>], rules: &Rules, growth: f32) -> (Vec<u32>, Vec<Vector>) {
     let uses = || {
         derivations.iter().zip(states).flat_map(|(derivation, states)| {
             derivation.upwards().map(|node| {
@@ -66,7 +69,7 @@ fn seed_counts(derivations: &[Forest], states: &[Vec<u8>], rules: &Rules) -> (Ve
     };
     let mut pairs = vec![BTreeMap::new(); rules.all.len()];
     uses().for_each(|(rule, [_, head, dependent])| *pairs[rule].entry([head, dependent]).or_default() += 1);
-    let limit = |uses: usize| ((uses as f32).powf(VARIANT_GROWTH) as usize).clamp(1, MAX_VARIANTS);
+    let limit = |uses: usize| ((uses as f32).powf(growth) as usize).clamp(1, MAX_VARIANTS);
     let variants = Vec::from_iter(pairs.iter().map(|pairs| kinds_of(pairs, limit(pairs.values().sum()))));
     let width = |rule: usize| rules.all[rule].shape.symbols().count();
     let mut starts = vec![0];

@@ -1,0 +1,14 @@
+//! `sentval parse`, run as a user runs it.
+
+#[path = "../tag/folder.rs"]
+mod folder;
+mod phrases;
+
+use folder::Folder;
+
+#[test]
+fn every_help_has_an_example() {
+    for command in ["parse", "parse train", "parse run", "parse draw"] {
+        assert!(Folder::with(&[]).run(&format!("{command} --help"), "").contains("Example"), "{command}");
+    }
+}

@@ -1,5 +1,7 @@
 //! `sentval parse`, run as a user runs it.
 
+#[cfg(feature = "english")]
+mod english;
 #[path = "../tag/folder.rs"]
 mod folder;
 mod phrases;

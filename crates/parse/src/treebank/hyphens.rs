@@ -1,8 +1,9 @@
-//! Splitting hyphenated words as a treebank does.
+//! Joining hyphenated words again, which the tokenizer splits, where a treebank keeps them whole.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-use sentval_corpus::Sentence;
+use sentval_corpus::{Sentence, Source};
 use serde::{Deserialize, Serialize};
 
 const HYPHENS: [char; 3] = ['-', '‐', '‑'];
@@ -15,12 +16,13 @@ pub(super) struct Hyphens {
     prefixes: BTreeSet<String>,
 }
 
-/// What comes before the first hyphen that stands between letters or digits, the hyphen, and what comes after it.
-fn around_hyphen(word: &str) -> Option<[&str; 3]> {
-    let (at, hyphen) = word.match_indices(HYPHENS).next()?;
-    let (before, after) = (&word[..at], &word[at + hyphen.len()..]);
-    let is_plain = !word.contains(['/', '@', '_']) && word.contains(char::is_alphabetic);
-    (is_plain && !before.is_empty() && after.starts_with(char::is_alphanumeric)).then_some([before, hyphen, after])
+/// What comes before a word's first hyphen, if letters or digits stand on both sides of that.
+fn prefix_of(word: &str) -> Option<&str> {
+    word.split_once(HYPHENS).filter(|(before, after)| is_word(before) && is_word(after)).map(|(before, _)| before)
+}
+
+fn is_word(text: &str) -> bool {
+    text.starts_with(char::is_alphanumeric)
 }
 
 impl Hyphens {
@@ -28,7 +30,7 @@ impl Hyphens {
         // How much oftener each beginning keeps its hyphen than loses it.
         let mut kept = BTreeMap::<String, i64>::new();
         for words in sentences.iter().map(Sentence::words) {
-            for [before, ..] in words.iter().filter_map(|word| around_hyphen(word)) {
+            for before in words.iter().filter_map(|word| prefix_of(word)) {
                 *kept.entry(before.to_lowercase()).or_default() += 1;
             }
             for three in words.windows(3).filter(|three| three[1] == "-") {
@@ -44,17 +46,25 @@ impl Hyphens {
         }
     }
 
-    /// The pieces of the words, as slices of them.
-    pub fn split<'w>(&self, words: impl IntoIterator<Item = &'w str>) -> Vec<&'w str> {
-        let mut pieces = Vec::new();
-        for mut word in words {
-            let is_split = |[before, ..]: &[&str; 3]| self.are_split && !self.prefixes.contains(&before.to_lowercase());
-            while let Some([before, hyphen, after]) = around_hyphen(word).filter(is_split) {
-                pieces.extend([before, hyphen]);
-                word = after;
+    /// The bytes of each token as the treebank would have it.
+    pub fn tokens(&self, Source { text, tokens, .. }: &Source) -> Vec<Range<usize>> {
+        let is_joined = |three: &[Range<usize>]| {
+            let [before, hyphen, after] = [0, 1, 2].map(|at| &text[three[at].clone()]);
+            three.is_sorted_by(|token, next| token.end == next.start)
+                && hyphen.strip_prefix(HYPHENS) == Some("")
+                && is_word(before)
+                && is_word(after)
+                && (!self.are_split || self.prefixes.contains(&before.to_lowercase()))
+        };
+        let (mut joined, mut first) = (Vec::new(), 0);
+        while first < tokens.len() {
+            let mut last = first;
+            while tokens.get(last..last + 3).is_some_and(is_joined) {
+                last += 2;
             }
-            pieces.push(word);
+            joined.push(tokens[first].start..tokens[last].end);
+            first = last + 1;
         }
-        pieces
+        joined
     }
 }

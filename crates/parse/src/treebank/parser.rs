@@ -118,11 +118,6 @@ impl Parser {
         self.pcfg().is_none_or(|pcfg| pcfg.notation.marks_heads)
     }
 
-    /// The tokens with their hyphens split off, if the treebank does that.
-    pub fn split_hyphens<'w>(&self, tokens: impl IntoIterator<Item = &'w str>) -> Vec<&'w str> {
-        self.description.hyphens.split(tokens)
-    }
-
     /// The sentences of raw text, in the treebank's tokens.
     pub fn sentences(&self, text: &str) -> Vec<Sentence> {
         Cut::Sentences.apply(text).into_iter().map(|sentence| self.retokenized(sentence)).collect()
@@ -130,7 +125,7 @@ impl Parser {
 
     /// A sentence that was cut from raw text, in the treebank's tokens. Any other is returned as it is.
     pub fn retokenized(&self, sentence: Sentence) -> Sentence {
-        self.grouped(self.with_split_hyphens(sentence))
+        self.grouped(self.with_joined_hyphens(sentence))
     }
 
     /// Whether the treebank's words were groups, as in AnnCorra.
@@ -146,17 +141,15 @@ impl Parser {
         }
     }
 
-    fn with_split_hyphens(&self, sentence: Sentence) -> Sentence {
-        let Some(Source { text, offset, tokens }) = &sentence.source else { return sentence };
-        let pieces = self.split_hyphens(tokens.iter().map(|token| &text[token.clone()]));
-        if pieces.len() == tokens.len() {
+    fn with_joined_hyphens(&self, sentence: Sentence) -> Sentence {
+        let Some(source) = &sentence.source else { return sentence };
+        let tokens = self.description.hyphens.tokens(source);
+        if tokens.len() == sentence.len() {
             return sentence;
         }
-        let start_of = |piece: &str| piece.as_ptr().addr() - text.as_ptr().addr();
-        let tokens = pieces.iter().map(|piece| start_of(piece)..start_of(piece) + piece.len()).collect();
-        let mut split = Sentence::new(pieces);
-        (split.source, split.line) = (Some(Source { text: text.clone(), offset: *offset, tokens }), sentence.line);
-        split
+        let mut joined = Sentence::new(tokens.iter().map(|token| &source.text[token.clone()]));
+        (joined.source, joined.line) = (Some(Source { tokens, ..source.clone() }), sentence.line);
+        joined
     }
 
     /// The best parses of some words. Every sentence with a word gets one.

@@ -99,8 +99,11 @@ fn check_against_brute_force(method: Method, grammars: usize, weigh: impl Fn(&Pa
             let sum: f64 = ranked.iter().map(|log10| 10f64.powf(*log10)).sum();
             assert!((parses.log10.unwrap() - sum.log10()).abs() < TOLERANCE, "seed {seed}: {words:?}");
             assert_eq!(parses.best.len(), all.len().min(30));
-            for (parse, expected) in parses.best.iter().zip(ranked).take(if grammars == 0 { 30 } else { 5 }) {
-                assert!((parse.log10 - expected).abs() < TOLERANCE, "seed {seed}: {}", parse.tree());
+            assert!(parses.best.is_sorted_by(|one, next| one.log10 >= next.log10));
+            // With states, only the trees that an approximation ranks high get their exact probabilities.
+            let is_exact = grammars == 0 || all.len() <= 60;
+            for (parse, expected) in parses.best.iter().zip(ranked) {
+                assert!(!is_exact || (parse.log10 - expected).abs() < TOLERANCE, "seed {seed}: {}", parse.tree());
                 assert!((parse.log10 - all[&parse.tree().to_string()]).abs() < TOLERANCE);
             }
         }

@@ -1,7 +1,7 @@
 //! `sentval parse`: statistical parsers.
 
-mod eval;
 mod draw;
+mod eval;
 mod folds;
 mod run;
 mod train;

@@ -59,7 +59,7 @@ enum Format {
 
 /// Below the least beam, a long sentence's forest would outgrow the memory.
 fn beam(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|beam| (1e-7..=0.1).contains(beam)).ok_or("use 1e-7 to 0.1")
+    text.parse().ok().filter(|beam| (1e-6..=0.1).contains(beam)).ok_or("use 1e-6 to 0.1")
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<()> {

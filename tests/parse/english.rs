@@ -44,7 +44,7 @@ fn the_model_is_whole_and_within_its_budget() {
 #[test]
 fn accuracy_on_development_data_holds() {
     let Some(data) = std::env::var_os("SENTVAL_DATA") else { return };
-    let input = Input::new(&PathBuf::from(data).join("annotated/gum-open/dev.mrg"));
+    let input = Input::new(PathBuf::from(data).join("annotated/gum-open/dev.mrg"));
     let (parser, mut scorer) = (built_in(), BracketScorer::default());
     for gold in Reader::open(&input, &ReadOptions::default()).unwrap().step_by(4) {
         let mut sentence = gold.unwrap();

@@ -96,7 +96,7 @@ fn bad_input_is_named() {
         ("parse train trees --stem klingon --output model", "", "no stemmer for `klingon`"),
         ("parse train trees --folds 3", "", "3 folds"),
         ("parse run --model trees", "", "trees is not a sentval model"),
-        ("parse run --beam 0", "", "use 1e-7 to 0.1"),
+        ("parse run --beam 0", "", "use 1e-6 to 0.1"),
         ("parse draw trees --style arcs", "", "trees:1: this tree has no heads"),
         ("parse draw trees --output trees.png", "", "cannot draw as `.png`"),
     ];

@@ -4,8 +4,8 @@ mod bad_input;
 mod corpus;
 #[cfg(feature = "english")]
 mod english;
-mod hindi;
 mod folder;
+mod hindi;
 mod own_models;
 mod scoring;
 

@@ -13,7 +13,7 @@ pub const FALLBACK: &str = "FALLBACK";
 
 /// The relation of a word that heads no phrase.
 const LONE_WORD: &str = "dep";
-/// The relation of the word that heads a tree of phrases.
+/// The relation of the word that heads the sentence, and of no other.
 const TOP_WORD: &str = "root";
 
 /// A phrase, or a tag if it has no children.
@@ -127,7 +127,8 @@ impl Notation {
         };
         let (tree, mut arcs) = (self.write(root, words), Vec::new());
         let top = pieces.add_arcs(&mut arcs);
-        arcs[top].1 = if self.marks_heads { arcs[top].1 } else { TOP_WORD };
+        arcs.iter_mut().filter(|arc| arc.1 == TOP_WORD).for_each(|arc| arc.1 = LONE_WORD);
+        arcs[top].1 = TOP_WORD;
         let mut sentence = Sentence::new(words.iter().copied())
             .with(&self.tag_column, root.tags())
             .with(column::HEAD, arcs.iter().map(|(head, _)| head.to_string()))

@@ -79,6 +79,8 @@ fn dependencies_come_back_as_dependencies_whatever_the_nukta() {
             assert_eq!(sentence.column(name), gold.column(name));
         }
         assert!(parser.has_dependencies());
+        let pieces = parser.parse(&[gold.words(); MAX_WORDS].concat(), &Search::default()).best.remove(0).sentence;
+        assert_eq!(pieces.relations().iter().filter(|relation| **relation == "root").count(), 1);
         assert_eq!(parser.log10_of(&sentence).unwrap(), parser.log10_of(gold).unwrap());
     }
 }

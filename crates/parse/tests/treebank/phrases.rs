@@ -3,6 +3,7 @@
 use sentval_corpus::{Sentence, column};
 use sentval_parse::treebank::{FALLBACK, HeadRules, MAX_WORDS, Method, Parser, PcfgOptions, Search, Training};
 use sentval_store::{Store, Writer};
+use sentval_tag::Decoding;
 
 use crate::{read, train, with_grammars};
 
@@ -19,8 +20,9 @@ const ARCS: &str = "1\tराम\t_\tPROPN\t_\t_\t4\tnsubj\t_\t_
 
 ";
 
-fn best(parser: &Parser, text: &str) -> String {
-    parser.parse(&Vec::from_iter(text.split(' ')), &Search::default()).best[0].tree().to_string()
+fn likeliest(parser: &Parser, text: &str) -> String {
+    let search = Search { decoding: Decoding::Path, ..Search::default() };
+    parser.parse(&Vec::from_iter(text.split(' ')), &search).best[0].tree().to_string()
 }
 
 fn saved(parser: &Parser) -> Vec<u8> {
@@ -40,7 +42,7 @@ fn the_preposition_decides_the_attachment() {
         let by_verb = "( (S (NP (PRP we)) (VP (VBD saw) (NP (NN owls)) (PP (IN with) (NP (NN owls)))) (. .)))";
         let by_noun = "( (S (NP (PRP we)) (VP (VBD saw) (NP (NP (NN owls)) (PP (IN of) (NP (NN owls))))) (. .)))";
         assert_eq!(
-            [best(&parser, "we saw owls with owls ."), best(&parser, "we saw owls of owls .")],
+            [likeliest(&parser, "we saw owls with owls ."), likeliest(&parser, "we saw owls of owls .")],
             [by_verb, by_noun]
         );
     }

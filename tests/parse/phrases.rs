@@ -47,8 +47,11 @@ fn the_n_best_come_in_order_and_add_up_to_the_sentence() {
     let printed = folder.run("parse run --model model --n-best 9 --probabilities", "We saw owls with lenses.");
     let figures = |line: &str| Vec::from_iter(line.split('\t').take(2).map(|log10| 10f64.powf(log10.parse().unwrap())));
     let rows = Vec::from_iter(printed.trim_end().lines().map(figures));
-    assert!(printed.ends_with(")\n\n") && rows.len() == 2 && rows[0][0] > rows[1][0], "{printed}");
-    assert!(((rows[0][0] + rows[1][0]) / rows[0][1] - 1.0).abs() < 1e-3, "{printed}");
+    assert!(
+        printed.ends_with(")\n\n") && rows.len() > 1 && rows.is_sorted_by(|one, next| one[0] > next[0]),
+        "{printed}"
+    );
+    assert!((rows.iter().map(|row| row[0]).sum::<f64>() / rows[0][1] - 1.0).abs() < 1e-3, "{printed}");
     let record = folder.json("parse run --model model --format json", "We saw nests of owls.");
     assert_eq!((record["tokens"][2].as_str(), record["fallback"].as_bool()), (Some("nests"), Some(false)));
     assert_eq!(record["parses"][0]["heads"][0], 2);

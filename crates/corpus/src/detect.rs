@@ -30,7 +30,8 @@ pub(crate) fn detect(head: &[&str], cut: Option<Cut>) -> Format {
         Format::Columns
     } else if may_be_marked && head.iter().any(|line| inline::has_closing_mark(line)) && !is_table(&rows) {
         Format::Inline
-    } else if may_be_text && !is_table(&rows) {
+    } else if cut == Some(Cut::Words) || may_be_text && !is_table(&rows) {
+        // Tokenized sentences of one length look like columns, with their full stops as labels.
         Format::Text
     } else {
         Format::Columns

@@ -3,7 +3,9 @@
 mod draw;
 mod eval;
 mod folds;
+mod rerank;
 mod run;
+mod select;
 mod train;
 
 use std::path::PathBuf;
@@ -23,6 +25,8 @@ pub enum Command {
     Run(run::Arguments),
     Eval(eval::Arguments),
     Draw(draw::Arguments),
+    Rerank(rerank::Arguments),
+    Select(select::Arguments),
 }
 
 /// The options of every command that parses text.
@@ -63,6 +67,8 @@ pub fn run(command: Command) -> anyhow::Result<Status> {
         Command::Run(arguments) => run::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Draw(arguments) => draw::run(&arguments),
+        Command::Rerank(arguments) => rerank::run(&arguments),
+        Command::Select(arguments) => select::run(&arguments),
     }?;
     Ok(Status::Fine)
 }

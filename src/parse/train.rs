@@ -18,6 +18,7 @@ use crate::progress::Progress;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sentval parse train train.mrg --method pcfg --classes english --output parser.sentval
+  sentval parse train train.conllu --method dependency --output parser.sentval
   sentval parse train small.conllu --method pcfg --folds 5")]
 pub struct Arguments {
     /// Files of brackets or of dependencies [default: standard input]
@@ -59,6 +60,8 @@ enum Method {
     Pcfg,
     /// A head-driven model that searches what a PCFG leaves: a little better, and slower
     Lexicalized,
+    /// A fast discriminative parser of dependencies, which may cross
+    Dependency,
 }
 
 #[derive(clap::Args)]
@@ -95,6 +98,7 @@ impl TrainingArguments {
             method: match self.method {
                 Method::Pcfg => treebank::Method::Pcfg,
                 Method::Lexicalized => treebank::Method::Lexicalized,
+                Method::Dependency => treebank::Method::Dependency,
             },
             pcfg: PcfgOptions {
                 parents: parents.into(),

@@ -1,5 +1,6 @@
 //! `sentval parse`, run as a user runs it.
 
+mod dependencies;
 #[cfg(feature = "english")]
 mod english;
 #[path = "../tag/folder.rs"]
@@ -10,7 +11,7 @@ use folder::Folder;
 
 #[test]
 fn every_help_has_an_example() {
-    for command in ["parse", "parse train", "parse run", "parse draw"] {
+    for command in ["parse", "parse train", "parse run", "parse draw", "parse select", "parse rerank"] {
         assert!(Folder::with(&[]).run(&format!("{command} --help"), "").contains("Example"), "{command}");
     }
 }

@@ -1,4 +1,7 @@
 //! Grammars and parsers.
 
+mod dependency;
 pub mod grammar;
+pub mod rerank;
+pub mod select;
 pub mod treebank;

@@ -19,6 +19,10 @@ pub enum Error {
     NoTrees,
     #[error("the grammar would have {found} symbols, but the limit is {limit}; use fewer parents or siblings")]
     TooManySymbols { found: usize, limit: usize },
+    #[error("there are {found} relations, but the limit is {limit}; is the column `deprel` right?")]
+    TooManyRelations { found: usize, limit: usize },
+    #[error("there is not enough memory to train")]
+    Memory(#[source] std::io::Error),
     #[error("there is no stemmer for `{0}`; name a language of Snowball in English, such as hindi")]
     UnknownStemmer(String),
     #[error("{0} holds no parser")]

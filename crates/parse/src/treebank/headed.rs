@@ -1,10 +1,12 @@
 //! Trees in which every phrase knows its head, and the way between them and a treebank's own notation.
 
+use std::borrow::Cow;
+
 use sentval_corpus::{Problem, Sentence, Tree, column};
 use serde::{Deserialize, Serialize};
 
-use super::HeadRules;
 use super::rules::{ON_LEFT, ON_RIGHT};
+use super::{Error, HeadRules};
 
 /// The labels of an outer bracket that is no phrase.
 const WRAPPERS: [&str; 4] = ["", "ROOT", "TOP", "S1"];
@@ -85,6 +87,24 @@ pub(super) struct Notation {
 
 fn is_wrapped(tree: &Tree) -> bool {
     !tree.is_tag() && WRAPPERS.contains(&tree.label.as_str())
+}
+
+/// The sentences, with the dependencies that the rules find in any trees of phrases.
+pub(super) fn with_dependencies<'a>(
+    sentences: &'a [Sentence],
+    rules: &HeadRules,
+) -> Result<Cow<'a, [Sentence]>, Error> {
+    let lacks_heads = |sentence: &Sentence| sentence.tree.is_some() && sentence.heads().is_none();
+    let Some(first) = sentences.iter().position(lacks_heads) else { return Ok(sentences.into()) };
+    let fault = |index| move |problem| Error::Sentence { index, problem };
+    let (notation, mut converted) =
+        (Notation::of(&sentences[first], rules.clone()).map_err(fault(first))?, sentences.to_vec());
+    for (index, sentence) in sentences.iter().enumerate().filter(|(_, sentence)| lacks_heads(sentence)) {
+        if let Some(Example { words, tree }) = notation.read(sentence).map_err(fault(index))? {
+            converted[index] = notation.sentence(&tree, &Vec::from_iter(words.iter().map(String::as_str)));
+        }
+    }
+    Ok(converted.into())
 }
 
 impl Notation {

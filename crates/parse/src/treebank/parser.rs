@@ -5,9 +5,11 @@ use sentval_store::{Store, Writer};
 use sentval_tag::{Grouper, WordClasses};
 use serde::{Deserialize, Serialize};
 
+use super::headed::with_dependencies;
 use super::hyphens::Hyphens;
 use super::lexicalized::Lexicalized;
 use super::{Error, Parses, Pcfg, PcfgOptions, Search};
+use crate::dependency::DependencyParser;
 
 const SECTION: &str = "parse";
 
@@ -20,6 +22,8 @@ pub enum Method {
     Pcfg,
     /// A generative head-driven model, which searches what a PCFG leaves.
     Lexicalized,
+    /// A discriminative parser of dependencies, which may cross. It reads phrases through the head rules.
+    Dependency,
 }
 
 /// What to train.
@@ -43,6 +47,7 @@ struct Description {
 enum Model {
     Pcfg(Box<Pcfg>),
     Lexicalized(Box<Lexicalized>),
+    Dependency(Box<DependencyParser>),
 }
 
 /// A parser that has learned from a treebank. It is immutable, so threads share it.
@@ -60,6 +65,10 @@ impl Parser {
         let model = match method {
             Method::Pcfg => Model::Pcfg(Pcfg::train(sentences, &training.pcfg, classes)?.into()),
             Method::Lexicalized => Model::Lexicalized(Lexicalized::train(sentences, &training.pcfg, classes)?.into()),
+            Method::Dependency => {
+                let sentences = with_dependencies(sentences, &training.pcfg.heads)?;
+                Model::Dependency(DependencyParser::train(&sentences, classes)?.into())
+            }
         };
         let description = Description { method, hyphens: Hyphens::of(sentences), uses_classes: classes.is_some() };
         Ok(Self { description, classes: classes.cloned(), grouper: Grouper::train(sentences)?, model })
@@ -80,6 +89,7 @@ impl Parser {
         let model = match description.method {
             Method::Pcfg => Model::Pcfg(Pcfg::load(store, classes.as_ref())?.into()),
             Method::Lexicalized => Model::Lexicalized(Lexicalized::load(store, classes.as_ref())?.into()),
+            Method::Dependency => Model::Dependency(DependencyParser::load(store, classes.as_ref())?.into()),
         };
         Ok(Self { description, classes, grouper: Grouper::load(store)?, model })
     }
@@ -97,6 +107,7 @@ impl Parser {
         match &self.model {
             Model::Pcfg(pcfg) => pcfg.save(writer),
             Model::Lexicalized(model) => model.save(writer),
+            Model::Dependency(model) => model.save(writer),
         }
     }
 
@@ -110,6 +121,7 @@ impl Parser {
         match &self.model {
             Model::Pcfg(pcfg) => Some(pcfg),
             Model::Lexicalized(model) => Some(&model.pcfg),
+            Model::Dependency(_) => None,
         }
     }
 
@@ -169,6 +181,7 @@ impl Parser {
         match &self.model {
             Model::Pcfg(pcfg) => pcfg.parse(&words, search),
             Model::Lexicalized(model) => model.parse(&words, search),
+            Model::Dependency(model) => model.parse(&words, search),
         }
     }
 
@@ -185,6 +198,7 @@ impl Parser {
         match &self.model {
             Model::Pcfg(pcfg) => pcfg.log10_of(sentence),
             Model::Lexicalized(model) => model.log10_of(sentence),
+            Model::Dependency(model) => model.log10_of(sentence),
         }
     }
 }

@@ -32,7 +32,7 @@ impl Default for Search {
 pub struct Parse {
     /// The words with their tags, heads and relations, and their tree if the parser has phrases.
     pub sentence: Sentence,
-    /// The log10 probability of the tree together with the words.
+    /// The log10 probability of the tree together with the words; from a dependency parser, given the words.
     pub log10: f64,
 }
 

@@ -1,5 +1,6 @@
 //! Parsers that learn from a treebank.
 
+mod dependencies;
 mod exact;
 mod phrases;
 

@@ -94,7 +94,7 @@ class Bench:
         return self.json("parse", "eval", gold, "predicted")
 
     def parsers(self) -> None:
-        heading("Treebank", "PCFG", "Training data", "Unseen", "Unseen, without punctuation", "UAS, LAS")
+        heading("PCFG", "Training data", "Unseen", "Unseen, without punctuation", "UAS, LAS")
         methods = {
             "Plain": PLAIN_PCFG,
             "Plain, stemmed": [*PLAIN_PCFG, "--stem", "hindi"],
@@ -102,15 +102,14 @@ class Bench:
             "Default, stemmed": ["--stem", "hindi"],
             "With classes": CLASSES,
         }
-        for style in STYLES:
-            for method in methods if style == OWN else ["Default", "With classes"]:
-                train, test = f"{style}.train", f"{style}.test"
-                self.run("parse", "train", train, "--method", "pcfg", *methods[method], "-o", "parser")
-                seen, unseen = self.parse(train), self.parse(test)
-                strict = self.json("parse", "eval", test, "predicted", "--parameters", "no-punctuation.prm")
-                assert unseen["valid_sentences"] == strict["valid_sentences"] == unseen["sentences"]
-                brackets = (", ".join(cells(one, "recall", "precision")) for one in (seen, unseen, strict))
-                row(style, method, *brackets, ", ".join(cells(unseen, "uas", "las")))
+        train, test = f"{OWN}.train", f"{OWN}.test"
+        for method, options in methods.items():
+            self.run("parse", "train", train, "--method", "pcfg", *options, "-o", "parser")
+            seen, unseen = self.parse(train), self.parse(test)
+            strict = self.json("parse", "eval", test, "predicted", "--parameters", "no-punctuation.prm")
+            assert unseen["valid_sentences"] == strict["valid_sentences"] == unseen["sentences"]
+            brackets = (", ".join(cells(one, "recall", "precision")) for one in (seen, unseen, strict))
+            row(method, *brackets, ", ".join(cells(unseen, "uas", "las")))
 
     def from_text(self) -> None:
         heading("Default PCFG, own labels", "Recall, precision", "UAS, LAS", "Sentences, F1")

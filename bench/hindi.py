@@ -110,6 +110,11 @@ class Bench:
             assert unseen["valid_sentences"] == strict["valid_sentences"] == unseen["sentences"]
             brackets = (", ".join(cells(one, "recall", "precision")) for one in (seen, unseen, strict))
             row(method, *brackets, ", ".join(cells(unseen, "uas", "las")))
+        heading("Default PCFG", "Recall, precision", "UAS, LAS")
+        for style in (style for style in STYLES if style != OWN):
+            self.run("parse", "train", f"{style}.train", "--method", "pcfg", "-o", "parser")
+            unseen = self.parse(f"{style}.test")
+            row(style, ", ".join(cells(unseen, "recall", "precision")), ", ".join(cells(unseen, "uas", "las")))
 
     def from_text(self) -> None:
         heading("Default PCFG, own labels", "Recall, precision", "UAS, LAS", "Sentences, F1")

@@ -28,12 +28,12 @@ ABLATIONS = {
     "With parents": ["--grammars", "0", "--parents", "1"],
     "With parents and siblings": ["--grammars", "0", "--parents", "1", "--siblings", "1"],
     "One grammar with learned states": ["--grammars", "1"],
-    "The same, stemmed": ["--grammars", "1", "--stem", "english"],
+    "Four, the default": [],
 }
 PUNCTUATION = {",", ":", "``", "''", "."}
 # NLTK takes minutes for a sentence of ordinary length.
 NLTK_WORDS = 10
-NLTK_SENTENCES = 4
+NLTK_SENTENCES = 2
 
 Argument = str | Path
 
@@ -112,33 +112,31 @@ class Bench:
             return [f"{record['uas']:.1f}", f"{record['las']:.1f}", speed]
         if treebank.startswith("wsj"):
             assert abs(independent_f1(gold, predicted) - record["f1"]) < 0.2, "the two scorers differ"
-        return [*(f"{record[name]:.1f}" for name in ["recall", "precision", "f1"]), speed]
+        return [f"{record['f1']:.1f}", speed]
 
-    def compare(self, train: str, test: str, classes: list[Argument], *measures: str) -> None:
+    def compare(self, train: str, test: str, variants: dict[str, list[str]], *measures: str) -> None:
         heading(test, *measures, "Tokens a second", "Training seconds", "MB")
         for name, method in [("PCFG", PCFG), ("Lexicalized", LEXICALIZED)]:
-            for suffix, options in [("", []), (", with classes", classes)]:
+            for suffix, options in variants.items():
                 costs = self.train(train, *method, *options)
                 row(name + suffix, *self.score(test), *costs)
                 if method == LEXICALIZED and not options:
                     row("The same, `--decode path`", *self.score(test, "--decode", "path"), "", "")
 
     def wsj(self) -> None:
-        self.compare("wsj-sample/train.mrg", "wsj-sample/test.mrg", [*CLASSES], "Recall", "Precision", "F1")
+        self.compare("wsj-sample/train.mrg", "wsj-sample/test.mrg", {"": [], ", with classes": CLASSES}, "F1")
 
     def hindi(self) -> None:
-        classes = self.work / "classes"
-        self.run("tag", "classes", *sorted((self.corpora / "hindi-text").glob("[pwx]*.txt")), "--output", classes)
-        self.compare("ud-hindi-hdtb/dev.conllu", "ud-hindi-hdtb/test.conllu", ["--classes", classes], "UAS", "LAS")
+        self.compare("ud-hindi-hdtb/dev.conllu", "ud-hindi-hdtb/test.conllu", {"": []}, "UAS", "LAS")
 
     def ablations(self) -> None:
-        heading("PCFG on wsj-sample/dev.mrg", "Recall", "Precision", "F1", "Tokens a second", "Training seconds", "MB")
+        heading("PCFG on wsj-sample/dev.mrg", "F1", "Tokens a second", "Training seconds", "MB")
         for name, options in ABLATIONS.items():
             costs = self.train("wsj-sample/train.mrg", *PCFG, *options)
             row(name, *self.score("wsj-sample/dev.mrg"), *costs)
 
     def english(self) -> None:
-        heading("Built-in parser", "Recall", "Precision", "F1", "Tokens a second")
+        heading("Built-in parser", "F1", "Tokens a second")
         for treebank in ["gum-open/test.mrg", "masc-treebank/test.mrg"]:
             row(treebank, *self.score(treebank, model="english"))
 
@@ -147,7 +145,7 @@ class Bench:
         trees = read_trees(self.corpora / "wsj-sample/train.mrg")
         short = [tree.leaves() for tree in trees if tree.label() == "S" and len(tree.leaves()) == NLTK_WORDS]
         grammar = nltk.induce_pcfg(nltk.Nonterminal("S"), [rule for tree in trees for rule in tree.productions()])
-        parser, began = nltk.ViterbiParser(grammar), time.process_time()
+        parser, began = nltk.ViterbiParser(grammar, max_time=None), time.process_time()
         for words in short[:NLTK_SENTENCES]:
             assert list(parser.parse(words))
         heading(f"Sentences of {NLTK_WORDS} words", "Tokens a second")

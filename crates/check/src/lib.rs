@@ -49,4 +49,5 @@ pub use checker::{Checker, Dialect, Finding, Settings, Verdict};
 pub use encoder::has_encoder;
 pub use error::{Error, Result};
 pub use marked::Marked;
+pub use records::mean_probabilities;
 pub use render::Edit;

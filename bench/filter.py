@@ -13,34 +13,19 @@ import json
 import os
 import random
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import sentencepiece  # type: ignore[import-untyped, import-not-found, unused-ignore]
 from filter_peer import normalizer
 from lm import ROOT, run
 from tables import heading, row
+from texts import first_words, paragraphs, write_records
 
 SENTVAL = os.environ.get("SENTVAL", ROOT / "target/release/sentval")
 PIECES, PIECE_WORDS, MODEL_WORDS = 32_000, 1_500_000, 5_000_000
 RECORDS, MAX_PERPLEXITY = 5000, 1000
 SOURCES = ["text/simple-wikipedia", "text/openstax", "text/ebooks", "text/digitalgov", "text/oanc-science"]
-
-
-def paragraphs(name: str) -> Iterator[str]:
-    with (Path(os.environ["SENTVAL_DATA"]) / f"{name}.txt").open(newline="\n") as lines:
-        yield from filter(None, map(str.strip, lines))
-
-
-def first_words(texts: Iterable[str], words: int) -> Iterator[str]:
-    for text in texts:
-        yield text
-        if (words := words - len(text.split())) <= 0:
-            return
-
-
-def write_records(path: Path, texts: Iterable[str]) -> None:
-    path.write_text("".join(json.dumps({"id": id, "text": text}) + "\n" for id, text in enumerate(texts)))
 
 
 def documents() -> Iterator[str]:

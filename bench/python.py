@@ -1,0 +1,163 @@
+#!/usr/bin/env python3
+"""Measures the Python package beside KenLM's module and the command line, for docs/figures/python.md.
+
+    pip install . kenlm pyarrow && cargo build --release
+    KENLM_BIN=kenlm/build/bin SENTVAL_DATA=data python3 bench/python.py --work /tmp/lm-bench
+
+The texts are those of bench/lm.py, and the models are kept in the work folder. SENTVAL names another program than the
+release. Every time is processor time on one thread, the best of some rounds in which the rivals take turns.
+"""
+
+import argparse
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import kenlm as real
+import pyarrow
+from lm import ROOT, prepare_text, run
+from tables import heading, row
+from texts import first_words, paragraphs
+
+import sentval
+from sentval import kenlm
+
+SENTVAL = os.environ.get("SENTVAL", ROOT / "target/release/sentval")
+MILLIONS, ORDER, TEST_WORDS = 5, 5, 500_000
+CHECKED_WORDS = {"--fast": 160_000, "with the encoder": 8_000}
+SOURCES = ["text/simple-wikipedia", "text/openstax", "text/ebooks", "text/digitalgov"]
+CHECKING = """
+import sys, sentval
+sentval.set_threads(1)
+checker, text = sentval.Checker(fast="--fast" in sys.argv), open(sys.argv[1], encoding="utf-8").read()
+"""
+
+
+def best_of(rounds: int, rivals: list[Callable[[], float]]) -> list[float]:
+    return [min(times) for times in zip(*([rival() for rival in rivals] for _ in range(rounds)), strict=True)]
+
+
+def timed(work: Callable[..., object], *arguments: object) -> Callable[[], float]:
+    def seconds() -> float:
+        start = time.process_time()
+        work(*arguments)
+        return time.process_time() - start
+
+    return seconds
+
+
+def each_sentence(_module: Any, model: Any, lines: list[str]) -> None:
+    for line in lines:
+        model.score(line)
+
+
+def each_word(module: Any, model: Any, sentences: list[list[str]]) -> None:
+    before, after = module.State(), module.State()
+    for words in sentences:
+        model.BeginSentenceWrite(before)
+        for word in words:
+            model.BaseScore(before, word, after)
+            before, after = after, before
+
+
+def each_word_with_new_states(module: Any, model: Any, sentences: list[list[str]]) -> None:
+    for words in sentences:
+        model.BeginSentenceWrite(before := module.State())
+        for word in words:
+            model.BaseScore(before, word, after := module.State())
+            before = after
+
+
+def full_scores(_module: Any, model: Any, lines: list[str]) -> None:
+    for line in lines:
+        list(model.full_scores(line))
+
+
+def models(work: Path) -> tuple[Path, Path]:
+    """One model as KenLM's quickest file, and as ours."""
+    probing, fast, arpa = work / "python.probing.bin", work / "python.lm", work / "python.arpa"
+    if not (probing.exists() and fast.exists()):
+        for output in (arpa, fast):
+            run(SENTVAL, "lm", "train", work / f"{MILLIONS}m.txt", "--order", ORDER, "--output", output)
+        run(Path(os.environ["KENLM_BIN"], "build_binary"), arpa, probing)
+        arpa.unlink()
+    return probing, fast
+
+
+def scoring(work: Path, rounds: int) -> None:
+    prepare_text(work, [MILLIONS])
+    probing, fast = models(work)
+    with (work / "test.txt").open(encoding="utf-8", newline="\n") as test:
+        lines = list(first_words((line.removesuffix("\n") for line in test), TEST_WORDS))
+    sentences = [[*line.split(" "), "</s>"] for line in lines]
+    theirs, tokens = real.Model(str(probing)), sum(map(len, sentences))
+    rivals = [(real, theirs), (kenlm, kenlm.Model(fast)), (kenlm, kenlm.Model(probing))]
+    batches = [sentval.LanguageModel(fast), sentval.LanguageModel(probing)]
+    expected = list(map(theirs.score, lines))
+    if any(model.score_batch(lines) != expected for model in batches):
+        sys.exit("the scores differ from KenLM's")
+
+    def report(name: str, timers: list[Callable[[], float]]) -> None:
+        peer, *ours = (seconds / tokens * 1e9 for seconds in best_of(rounds, timers))
+        row(name, f"{peer:.0f}", *(f"{own:.0f} = **{peer / own:.2f}×**" for own in ours))
+
+    heading("Nanoseconds a word", "KenLM", "sentval", "sentval on KenLM's file")
+    loops: list[tuple[str, Callable[..., None], object]] = [
+        ("`score` for each sentence", each_sentence, lines),
+        ("`full_scores`", full_scores, lines),
+        ("`BaseScore` for each word", each_word, sentences),
+        ("The same with a new `State`, as in pyctcdecode", each_word_with_new_states, sentences),
+    ]
+    for name, loop, data in loops:
+        report(name, [timed(loop, module, model, data) for module, model in rivals])
+    for name, rows in [("a list", lines), ("an Arrow array", pyarrow.array(lines))]:
+        ours = [timed(model.score_batch, rows) for model in batches]
+        report(f"`score_batch` on {name}; KenLM loops", [timed(each_sentence, real, theirs, lines), *ours])
+
+
+def prose(words: int) -> Iterator[str]:
+    for source in SOURCES:
+        yield from first_words(paragraphs(source), words // len(SOURCES))
+
+
+def processor_seconds(*command: object) -> float:
+    return run(*command, target=Path(os.devnull)).processor_seconds
+
+
+def checking(work: Path, rounds: int) -> None:
+    heading(
+        "Words a second, start to exit", "`sentval check`", "`check` of the whole text", "`check_batch` of paragraphs"
+    )
+    for mode, words in CHECKED_WORDS.items():
+        path, flags = work / "python-prose.txt", [mode] if mode.startswith("--") else []
+        path.write_text("\n\n".join(prose(words)), encoding="utf-8")
+        commands: list[list[object]] = [
+            # Findings make the status 1, which is no failure.
+            ["sh", "-c", '"$@"; [ $? -le 1 ]', "sh", SENTVAL, "check", "--threads", 1, "--format", "json"],
+            [sys.executable, "-c", CHECKING + "checker.check(text)"],
+            [sys.executable, "-c", CHECKING + "checker.check_batch(text.split('\\n\\n'))"],
+        ]
+        peer, *ours = best_of(rounds, [partial(processor_seconds, *command, path, *flags) for command in commands])
+        count = len(path.read_text(encoding="utf-8").split())
+        row(mode, f"{count / peer:,.0f}", *(f"{count / own:,.0f} = **{peer / own:.0%}**" for own in ours))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--work", type=Path, required=True, help="the folder for texts and models")
+    parser.add_argument("--only", choices=["scoring", "checking"])
+    arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    sentval.set_threads(1)
+    if arguments.only != "checking":
+        scoring(arguments.work, rounds=7)
+    if arguments.only != "scoring":
+        checking(arguments.work, rounds=3)
+
+
+if __name__ == "__main__":
+    main()

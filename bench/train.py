@@ -116,14 +116,17 @@ def hindi(work: Path, part: str) -> None:
     sets = [(texts, check(model, texts, work)) for texts in (punctuated, unpunctuated)]
     heading("Hindi, %", "Punctuated: original preferred", "Flagged", "Unpunctuated: original preferred", "Flagged")
     row("As written", *(cell for texts, own in sets for cell in (f"of {len(texts):,}", flagged(own))))
+    outcomes: list[list[bool]] = [[], []]
     for name, change in kinds.items():
         cells: list[str] = []
-        for texts, own in sets:
+        for (texts, own), pooled in zip(sets, outcomes):
             copies = check(model, [changes.spoil(text, change) for text in texts], work)
             pairs = [(right, wrong) for right, wrong in zip(own, copies, strict=True) if right["text"] != wrong["text"]]
-            preferred = percent(right["probability"] > wrong["probability"] for right, wrong in pairs)
-            cells += [preferred, flagged([wrong for _, wrong in pairs])]
+            pooled += (preferred := [right["probability"] > wrong["probability"] for right, wrong in pairs])
+            cells += [percent(preferred), flagged([wrong for _, wrong in pairs])]
         row(name, *cells)
+    row("All four", percent(outcomes[0]), "", percent(outcomes[1]), "")
+    print(f"\nOf all pairs, the original is preferred in {percent(itertools.chain(*outcomes))}%.")
 
 
 def figures(model: Path | str, name: str, *options: str) -> dict[str, float]:
@@ -140,11 +143,8 @@ def house(work: Path, part: str) -> None:
             chapter = "-".join(page.stem.split("-")[: 2 if page.name.startswith(("sql-", "app-")) else 1])
             chapters[zlib.crc32(chapter.encode()) % 10].append(page)
     training = [page for tenth in range(10) if tenth not in PARTS.values() for page in chapters[tenth]]
-    models: dict[str, Path | str] = {"Built-in": "english"}
-    for name, step in [("All the training pages", 1), ("A twentieth of them", 20)]:
-        models[name] = work / f"house-{step}.sentval"
-        took = run(SENTVAL, "train", *training[::step], "--base", "english", "--output", models[name])
-        print(took.output)
+    models: dict[str, Path | str] = {"Built-in": "english", "Adapted": work / "house.sentval"}
+    print(run(SENTVAL, "train", *training, "--base", "english", "--output", models["Adapted"]).output)
     heading(
         "Model", "Held-out pages: flagged, %", "Findings", "FCE dev, F0.5", "W&I dev, F0.5", "Edited prose flagged, %"
     )

@@ -14,7 +14,7 @@ use crate::{Checker, Result};
 
 pub const MIN_WORDS: usize = 2000;
 /// The house corpus's share of the mixture nears this as it grows, and is half of it at `HALF_SHARE_WORDS`.
-const MAX_SHARE: f64 = 0.25;
+const MAX_SHARE: f64 = 0.3;
 const HALF_SHARE_WORDS: f64 = 50_000.0;
 
 pub fn adapt(base: &Store, mut corpus: Corpus, lists: &Lists, log: &dyn Fn(&str)) -> Result<Trained> {

@@ -69,7 +69,7 @@ fn checkpoints_give_the_same_model_again() {
         (writer.finish().unwrap(), log.into_inner().unwrap().matches("taken from").count())
     };
     let (first, second) = (run(), run());
-    assert_eq!((first.1, second.1), (0, 5));
+    assert_eq!((first.1, second.1), (0, 7));
     assert!(first.0 == second.0);
 }
 

@@ -15,7 +15,6 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from tables import heading, row
 
@@ -26,7 +25,7 @@ TREEBANKS = {
     "Hindi": ("ud-hindi-hdtb/dev.conllu", "ud-hindi-hdtb/test.conllu"),
 }
 SPEED_RUNS = 3
-# UDPipe's speed depends on the sizes of its model, which stay at their defaults, so brief training is enough.
+# Brief training is enough to time UDPipe's parser, whose sizes stay at their defaults. Its tagger guesses more words.
 UDPIPE_SENTENCES = 1000
 RERANK_WORDS = 15
 RERANK_CANDIDATES = 200
@@ -116,7 +115,8 @@ class Bench:
             self.run("tag", "classes", *texts, "--output", path)
         return path
 
-    def udpipe(self, train: Path) -> Any:
+    def udpipe(self, train: Path, gold: str) -> list[float]:
+        """UDPipe's tokens a second: tagging and parsing, and parsing alone."""
         from ufal import udpipe  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
         path = self.work / "english.udpipe"
@@ -127,24 +127,31 @@ class Bench:
                 sentences.append(sentence)
             brief = ("none", "iterations=1", "iterations=1")
             path.write_bytes(udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), *brief))
-        model = udpipe.Model.load(str(path))
-        return model, udpipe.Pipeline(model, "conllu", udpipe.Pipeline.DEFAULT, udpipe.Pipeline.DEFAULT, "conllu")
+        model, speeds = udpipe.Model.load(str(path)), []
+        tokens = sum(map(len, rows_of(gold)))
+        for tagger, text in ((udpipe.Pipeline.DEFAULT, bare(gold)), (udpipe.Pipeline.NONE, gold)):
+            pipeline, start = (
+                udpipe.Pipeline(model, "conllu", tagger, udpipe.Pipeline.DEFAULT, "conllu"),
+                time.process_time(),
+            )
+            parsed = pipeline.process(text)
+            speeds.append(tokens / (time.process_time() - start))
+            assert len(rows_of(parsed)) == len(rows_of(gold))
+        return speeds
 
     def speed(self) -> None:
         treebank = "English Web Treebank"
         train, test = (self.corpora / name for name in TREEBANKS[treebank])
-        gold, (model, _), (_kept_alive, pipeline) = test.read_text(), self.model(treebank), self.udpipe(train)
-        words, tokens = bare(gold), sum(map(len, rows_of(gold)))
-        start = time.process_time()
-        assert len(rows_of(pipeline.process(words))) == len(rows_of(gold))
-        peer = time.process_time() - start
+        gold, (model, _) = test.read_text(), self.model(treebank)
+        words, tokens, (peer, parser_alone) = bare(gold), sum(map(len, rows_of(gold))), self.udpipe(train, gold)
         heading("Tagging and parsing on one core", "LAS", "Tokens a second", "Times as fast")
-        row("UDPipe", "", f"{tokens / peer:,.0f}", "1")
+        row("UDPipe", "", f"{peer:,.0f}", "1")
+        row("UDPipe, given the tags", "", f"{parser_alone:,.0f}", f"{parser_alone / peer:.1f}")
         for options in ([], ["--beam", "1e-3"], ["--beam", "1e-5"]):
             runs = [self.run("parse", "run", "--model", model, *options, text=words) for _ in range(SPEED_RUNS)]
             seconds = min(seconds for _, seconds in runs)
             name = f"sentval, `{' '.join(options)}`" if options else "sentval"
-            row(name, scores(gold, runs[0][0])[2], f"{tokens / seconds:,.0f}", f"{peer / seconds:.1f}")
+            row(name, scores(gold, runs[0][0])[2], f"{tokens / seconds:,.0f}", f"{tokens / seconds / peer:.1f}")
 
     def select(self) -> None:
         pool, test = (self.corpora / name for name in TREEBANKS["Hindi"])

@@ -42,7 +42,7 @@ thread_local! {
     static SCRATCH: RefCell<(Lattice, Labeller)> = RefCell::default();
 }
 
-/// Each tenth of [`Search::beam`] doubles the width, which is 12 by default.
+/// Each tenth of [`Search::beam`] doubles the width, which is 12 at 1e-4.
 fn beam_of(search: &Search, words: usize) -> Beam {
     let tenths = -search.beam.clamp(1e-7, 0.1).log10();
     let beam = Beam { width: (0.75 * tenths.exp2()).round() as usize, depth: 0.5 * tenths, slot_depth: 0.1 };

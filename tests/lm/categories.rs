@@ -39,6 +39,8 @@ fn records_tables_and_folders_give_one_model() {
         scratch.run(&format!("train {file} --by topic --output other.lm --threads 1"), scratch.read("all.jsonl"));
         assert!(scratch.read("other.lm") == scratch.read("m.lm"), "{file}");
     }
+    scratch.write("quoted.tsv", "text\tother\n\"a \"\"b\"\"\"\tx\n\"c\" d\n");
+    assert_eq!(scratch.run("score m.lm quoted.tsv --words", ""), scratch.run("score m.lm --words", "a \"b\"\n\"c\" d"));
     scratch.run("train a.csv --output plain.lm", "");
     assert_eq!(scratch.run("score plain.lm a.csv", ""), scratch.run("score m.lm all.jsonl", ""));
 

@@ -112,6 +112,12 @@ impl Batch {
         self.capped[words.start * self.caps..words.end * self.caps].chunks_exact(self.caps)
     }
 
+    /// Gives each word a score of zero.
+    pub(crate) fn clear_scores(&mut self) {
+        self.scores.clear();
+        self.scores.resize(self.words.len(), Score::default());
+    }
+
     /// After [`Model::score_batch_with_places`], a row of places for each word; `u32::MAX` where there is no n-gram.
     pub(crate) fn places_mut(&mut self) -> &mut [u32] {
         &mut self.places

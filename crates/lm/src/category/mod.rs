@@ -20,7 +20,7 @@ use sentval_store::{Array, Store};
 use serde::{Deserialize, Serialize};
 pub use train::{CategoryOptions, CategoryTrainer};
 
-use crate::{Error, Model, PREFIX, Result};
+use crate::{Error, Model, PREFIX, Result, Score, State, UNKNOWN, WordId};
 
 /// The section prefix of the category model that is part of a checker.
 pub const CATEGORIES_PREFIX: &str = "categories";
@@ -55,7 +55,28 @@ struct Parts {
     priors: Array<f32>,
     /// The pure models are opened only if asked for.
     source: (Store, String),
-    pure: OnceLock<Vec<Model>>,
+    pure: OnceLock<Vec<Pure>>,
+}
+
+/// A category's model of its own text alone.
+struct Pure {
+    model: Model,
+    /// Its id for each word of the general model. Its vocabulary is padded to that one's size, so its `<unk>` stands
+    /// for each word that it lacks.
+    ids: OnceLock<Vec<WordId>>,
+}
+
+impl Pure {
+    fn advance(&self, general: &Model, state: &mut State, word: WordId) -> Score {
+        let ids = self.ids.get_or_init(|| {
+            let mut ids = vec![UNKNOWN; general.vocabulary().len()];
+            for (own, word) in (0..).zip(self.model.vocabulary().words()) {
+                general.vocabulary().get(word).into_iter().for_each(|id| ids[id as usize] = own);
+            }
+            ids
+        });
+        self.model.advance(state, ids[word as usize])
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -143,8 +164,7 @@ impl Categories {
             .ok_or_else(|| Error::UnknownCategory { name: name.into(), known: names().collect::<Vec<_>>().join(", ") })
     }
 
-    /// Each category's model of its own text alone.
-    fn pure_models(&self) -> Result<&[Model]> {
+    fn pure_models(&self) -> Result<&[Pure]> {
         if let Some(models) = self.0.pure.get() {
             return Ok(models);
         }
@@ -152,7 +172,9 @@ impl Categories {
         if !store.contains(&format!("{}.header", pure_prefix(prefix, 0))) {
             return Err(Error::NoPureForm { file: store.name().into() });
         }
-        let open = |category| Model::from_store(store, &pure_prefix(prefix, category));
+        let open = |category| {
+            Ok(Pure { model: Model::from_store(store, &pure_prefix(prefix, category))?, ids: OnceLock::new() })
+        };
         let models = (0..self.categories().len()).map(open).collect::<Result<_>>()?;
         Ok(self.0.pure.get_or_init(|| models))
     }

@@ -1,8 +1,8 @@
 //! Reading a text word by word, with a belief about its category.
 
-use super::Categories;
 use super::lists::{self, EMPTY, Mixture, Rows};
 use super::path::Path;
+use super::{Categories, Pure};
 use crate::{BEGIN, Batch, END, Error, MAX_ORDER, Markers, Model, Next, Predictor, Result, Score, State, WordId};
 
 /// How much of the belief at a sentence's end is kept for the next sentence of its document.
@@ -25,7 +25,7 @@ pub struct Reader<'a> {
     model: &'a Categories,
     mode: Mode,
     /// Empty unless the mode is pure.
-    pure_models: &'a [Model],
+    pure_models: &'a [Pure],
     weights: Vec<f32>,
     path: Path,
     /// The last words, as many as can matter.
@@ -65,8 +65,11 @@ impl Categories {
         Ok(reader)
     }
 
-    /// Scores a batch with the general model, and leaves it ready for [`Reader::rescore`].
-    pub(super) fn locate(&self, batch: &mut Batch) {
+    /// Makes a batch ready for [`Reader::rescore`].
+    pub(super) fn locate(&self, batch: &mut Batch, pure: bool) {
+        if pure {
+            return batch.clear_scores();
+        }
         self.general().score_batch_with_places(batch);
         for places in batch.places_mut().chunks_exact_mut(self.general().order()) {
             places.iter_mut().enumerate().for_each(|(level, place)| *place = self.0.mixture.start(level, *place));
@@ -168,10 +171,8 @@ impl Reader<'_> {
         })
     }
 
-    /// A pure model's vocabulary is padded to the general one's size, so its `<unk>` stands for each word it lacks.
     fn advance_pure(&self, category: usize, state: &mut State, word: WordId) -> Score {
-        let own = &self.pure_models[category];
-        own.advance(state, own.vocabulary().id(self.model.general().vocabulary().word(word)))
+        self.pure_models[category].advance(self.model.general(), state, word)
     }
 
     /// The distribution of the next word. The predictor must be the general model's.
@@ -197,7 +198,7 @@ impl Reader<'_> {
         predictor.listing(probabilities[END as usize..].iter().map(|probability| probability.log10()))
     }
 
-    /// Replaces the general model's scores of a sequence, in a batch that has been [located](Categories::locate).
+    /// Scores a sequence of a batch that has been [located](Categories::locate).
     pub(super) fn rescore(&mut self, batch: &mut Batch, sequence: usize, markers: Markers) {
         if self.mode.pure {
             self.restart(markers);

@@ -54,6 +54,7 @@ enum Parser {
 
 struct Csv {
     reader: csv_core::Reader,
+    quoting: bool,
     /// The record so far: its first line, its cells end to end, and where each ends.
     first_line: Option<u64>,
     bytes: Vec<u8>,
@@ -204,7 +205,8 @@ impl Records {
 }
 
 impl Csv {
-    /// The commonest delimiter of the header is the file's. Text between tabs is never quoted.
+    /// The commonest delimiter of the header is the file's. Between tabs, a cell may start with a quotation
+    /// mark that is part of its text, so only a quoted header turns quoting on.
     fn new(header: &str) -> Self {
         let uses = |&delimiter: &u8| header.bytes().filter(|&byte| byte == delimiter).count();
         let delimiter = [b';', b'\t', b','].into_iter().max_by_key(uses).unwrap_or(b',');
@@ -212,7 +214,7 @@ impl Csv {
         let terminator = csv_core::Terminator::Any(b'\n');
         let reader =
             csv_core::ReaderBuilder::new().delimiter(delimiter).quoting(quoting).terminator(terminator).build();
-        Self { reader, first_line: None, bytes: Vec::new(), ends: Vec::new(), header: None }
+        Self { reader, quoting, first_line: None, bytes: Vec::new(), ends: Vec::new(), header: None }
     }
 
     /// The first line and the cells of the row that this line completes.
@@ -232,7 +234,14 @@ impl Csv {
             return None;
         }
         let mut start = 0;
-        let cell = |end| String::from_utf8_lossy(&self.bytes[std::mem::replace(&mut start, end)..end]).into();
+        let cell = |end| {
+            let cell = String::from_utf8_lossy(&self.bytes[std::mem::replace(&mut start, end)..end]);
+            // A spreadsheet quotes a cell with quotation marks even between tabs, and doubles those.
+            let inner = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|_| !self.quoting);
+            inner
+                .filter(|inner| inner.contains("\"\""))
+                .map_or_else(|| cell.to_string(), |inner| inner.replace("\"\"", "\""))
+        };
         let cells = self.ends.drain(..).map(cell).collect();
         self.bytes.clear();
         self.first_line = None;

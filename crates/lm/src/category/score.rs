@@ -157,7 +157,7 @@ impl<'a> Scoring<'a> {
         let encoder: &Encoder = &encoders.0[0].0;
         batch.fill(encoder, self.markers);
         match self.choice {
-            Some(choice) => choice.model.locate(batch),
+            Some(choice) => choice.model.locate(batch, choice.pure),
             None => self.model.score_batch(batch),
         }
         let (carry, mut at_start) = (self.choice.is_some_and(|choice| choice.carry), reader.clone());

@@ -25,6 +25,7 @@ mod manual;
 mod model;
 mod parse;
 mod progress;
+mod report;
 mod score;
 mod serve;
 mod spreadsheet;
@@ -69,6 +70,8 @@ enum Command {
     Examples(examples::Arguments),
     /// Measure a checker on labelled errors
     Eval(eval::Arguments),
+    /// Write a page of plots that compare the models on a text
+    Report(report::Arguments),
     /// Train, query and change n-gram language models
     #[command(subcommand, after_help = "Example:\n  sentval lm train corpus.txt --order 5 --output model.lm")]
     Lm(lm::Command),
@@ -128,6 +131,7 @@ fn execute(arguments: Arguments) -> anyhow::Result<Status> {
         Command::Train(arguments) => train::run(*arguments),
         Command::Examples(arguments) => examples::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
         Command::Lm(command) => command.run(),
         Command::Tag(command) => tag::run(command),
         Command::Parse(command) => parse::run(command),

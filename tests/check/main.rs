@@ -1,6 +1,7 @@
 //! `sentval check` and `sentval eval`, as a user runs them.
 #![cfg(feature = "english")]
 
+mod report;
 mod score;
 
 use std::fs;

@@ -1,4 +1,4 @@
-//! Trees and automata, drawn for a terminal and as SVG, and plots.
+//! Trees and automata, drawn for a terminal and as SVG, plots, and a page of plots that compares models.
 //!
 //! ```
 //! use sentval_corpus::Tree;
@@ -12,5 +12,6 @@ pub mod arcs;
 pub mod automaton;
 mod label;
 pub mod plot;
+pub mod report;
 mod svg;
 pub mod tree;

@@ -6,7 +6,7 @@ use super::matching::{corrects, detects, matching};
 use super::{Gold, GoldEdit, Prediction, Set};
 
 /// The type of an error that is marked with no fix.
-const NO_FIX: &str = "UNK";
+pub(super) const NO_FIX: &str = "UNK";
 
 /// A count, or a rounded ratio.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]

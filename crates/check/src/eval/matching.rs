@@ -9,8 +9,8 @@ const MAX_WORDS: usize = 2;
 
 /// Whether the finding's first fix gives the same sentence as the edit.
 pub fn corrects(text: &[char], finding: &PredictedFinding, edit: &GoldEdit) -> bool {
-    let expected = || applied(text, edit.start..edit.end, &edit.fix);
-    finding.fixes.first().is_some_and(|fix| applied(text, finding.start..finding.end, fix) == expected())
+    let expected = || applied(text, [(edit.start..edit.end, edit.fix.as_str())]);
+    finding.fixes.first().is_some_and(|fix| applied(text, [(finding.start..finding.end, fix.as_str())]) == expected())
 }
 
 /// Whether the part of the finding that changes is short and touches the edit.
@@ -27,13 +27,19 @@ pub fn detects(text: &[char], finding: &PredictedFinding, edit: &GoldEdit) -> bo
     touches && words(&found) <= words(&wrong).max(MAX_WORDS) || corrects(text, finding, edit)
 }
 
-/// The words of the sentence once the edit is made. A deletion takes the space before a following mark with it.
-fn applied(text: &[char], span: Range<usize>, fix: &str) -> Vec<String> {
-    let mut fixed = String::from_iter(&text[..span.start]) + fix;
-    if fix.is_empty() && !span.is_empty() && text.get(span.end).is_some_and(|&next| ",.;:!?)".contains(next)) {
-        fixed.truncate(fixed.trim_end().len());
+/// The words of the sentence once the edits, which are in order and apart, are made. A deletion takes the space before
+/// a following mark with it.
+pub fn applied<'a>(text: &[char], edits: impl IntoIterator<Item = (Range<usize>, &'a str)>) -> Vec<String> {
+    let (mut fixed, mut done) = (String::new(), 0);
+    for (span, fix) in edits {
+        fixed.extend(&text[done..span.start]);
+        fixed += fix;
+        if fix.is_empty() && !span.is_empty() && text.get(span.end).is_some_and(|&next| ",.;:!?)".contains(next)) {
+            fixed.truncate(fixed.trim_end().len());
+        }
+        done = span.end;
     }
-    fixed.extend(&text[span.end..]);
+    fixed.extend(&text[done..]);
     fixed.split_whitespace().map(String::from).collect()
 }
 

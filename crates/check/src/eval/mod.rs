@@ -1,6 +1,7 @@
 //! Measures a checker on labelled sentences. `docs/evaluation.md` defines the figures.
 
 mod figures;
+mod labelled;
 mod matching;
 
 use sentval_text::{Input, Problem, Sentence};
@@ -9,6 +10,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{Checker, Error, Result, Settings, Verdict};
 pub use figures::{Figure, Figures};
+pub use labelled::{Labelled, LabelledReader};
 
 /// Labelled sentences: with their edits, with a verdict, or in pairs of a good one and a bad one.
 pub struct Set {
@@ -50,17 +52,22 @@ struct PredictedFinding {
     fixes: Vec<String>,
 }
 
+impl Gold {
+    /// `labels` says whether the first record has edits and a verdict, or is `None` if this is the first.
+    fn check(&self, labels: &mut Option<(bool, bool)>) -> Result<(), &'static str> {
+        let own = (self.edits.is_some(), self.acceptable.is_some());
+        if *labels.get_or_insert(own) != own {
+            return Err("it is not labelled in the same way as the first record");
+        }
+        within(&self.text, self.edits.iter().flatten().map(|edit| (edit.start, edit.end)))
+    }
+}
+
 impl Set {
     /// Reads JSON Lines.
     pub fn read(input: &Input) -> Result<Self> {
         let mut labels = None;
-        let rows = records(input, |row: &Gold| {
-            let own = (row.edits.is_some(), row.acceptable.is_some());
-            if *labels.get_or_insert(own) != own {
-                return Err("it is not labelled in the same way as the first record");
-            }
-            within(&row.text, row.edits.iter().flatten().map(|edit| (edit.start, edit.end)))
-        })?;
+        let rows = records(input, |row: &Gold| row.check(&mut labels))?;
         match labels {
             None => Err(Error::content(input.name(), None, "there are no sentences in it")),
             Some((false, false)) if rows.len() % 2 == 1 => {

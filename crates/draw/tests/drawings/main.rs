@@ -1,5 +1,7 @@
 //! Drawings, read back.
 
+mod report;
+
 use proptest::prelude::*;
 use sentval_corpus::{Sentence, Tree};
 use sentval_draw::automaton::{Arrow, Diagram};

@@ -172,7 +172,7 @@ class Bench:
         lexicon.write_text("".join(f"{name} -> '{name.lower()}'\n" for name in tags.values()))
         lines = "".join(" ".join(tags.get(cells[4], "other").lower() for cells in rows) + "\n" for _, rows in short)
         options: list[Argument] = ["--lexicon", lexicon, "--format", "brackets", "--trees", str(RERANK_CANDIDATES)]
-        parses, _ = self.run("grammar", "parse", ROOT / "examples/grammars/penn.cfg", *options, text=lines)
+        parses, _ = self.run("grammar", "parse", ROOT / "examples/parse/penn.cfg", *options, text=lines)
         candidates, number = [], 0
         for parse in parses.splitlines():
             leaves = [f"({cells[4]} {cells[1]})" for cells in short[number][1]] + [""]

@@ -137,13 +137,12 @@ def corrections(score: list[str], path: Path) -> None:
 def speed(score: list[str], data: Path, scratch: Path) -> None:
     text = "".join(sentences(data, "cweb-dev")[:TIMED_SENTENCES])
     source = saved(scratch / "timed.txt", text)
-    heading("Signals", "Words a second of processor time", "Peak memory, MB")
+    heading("Signals", "Words a second of processor time")
     for signals in [",".join(SIGNALS), *SIGNALS]:
         took = run([*score, "--threads", "1", "--signals", signals], source)
         row(
             "all" if "," in signals else f"`{signals}`",
             f"{len(text.split()) / took.cpu_seconds:,.0f}",
-            f"{took.peak_mb:.0f}",
         )
 
 

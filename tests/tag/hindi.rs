@@ -94,5 +94,5 @@ fn lint_mends_a_file_as_it_was_saved() {
     assert_eq!(String::from_utf8(output.stdout).unwrap(), "file:2: tag: `k9` is not among the Paninian relations\n");
     assert_eq!(folder.read("file"), saved("{ राम_ने/k1 खाया::v }\n{ [सीता_ने]/k1 फल/k9 खाया::v }\n"));
     assert_eq!(folder.run("corpus lint file --ignore tag", ""), "");
-    assert_eq!(folder.run("corpus lint --fix", "{ राम/K1 आया::v }\n"), "{ राम/k1 आया::v }\n");
+    assert_eq!(folder.run("corpus lint --fix", "{ राम/K1 घर/k2 आया::v }\n"), "{ राम/k1 घर/k2 आया::v }\n");
 }

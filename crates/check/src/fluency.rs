@@ -36,7 +36,9 @@ impl Fluency {
     ) -> Option<Self> {
         let (words, tokens) = (&reading.words, overview.tokens);
         let count = |test: fn(&Word) -> bool| words.iter().filter(|word| test(word)).count();
-        let is_foreign = overview.unknown + overview.code > MAX_FOREIGN_SHARE;
+        // Good sentences with figures are often as abrupt as a table's rows.
+        let has_figures = count(|word| word.kind == TokenKind::Number) > 0;
+        let is_foreign = has_figures || overview.unknown + overview.code > MAX_FOREIGN_SHARE;
         if count(|word| word.kind == TokenKind::Word) < MIN_WORDS || reading.is_fragment() || is_foreign {
             return None;
         }

@@ -38,16 +38,14 @@ pub struct Judge {
 pub struct Calibration {
     /// The offset and the slope that turn the second forest's log-odds into true ones.
     pub edit: [f32; 2],
-    /// The weights of [`sentence_features`] in the log-odds that a sentence is right; the last may be missing.
-    pub sentence: Vec<f32>,
+    /// The weights of [`sentence_features`] in the log-odds that a sentence is right.
+    pub sentence: [f32; SENTENCE_FEATURES],
     /// The least confidence that is reported by default.
     pub threshold: f32,
     /// What to add to the third forest's log-odds, so that hardly any good sentence reaches the threshold.
-    /// `None` if there is no such forest.
-    #[serde(default)]
+    /// `None` if that forest has no trees.
     pub garbled: Option<f32>,
     /// What the second forest hears besides the evidence.
-    #[serde(default)]
     pub advice: Vec<Advice>,
 }
 
@@ -129,15 +127,17 @@ impl Judge {
     /// The probability that a sentence is right, given the confidences of all its contenders.
     pub fn probability(&self, overview: &Overview, confidences: &[f32]) -> f64 {
         let features = sentence_features(overview, confidences);
-        let log_odds: f32 = features.iter().zip(&self.calibration.sentence).map(|(value, weight)| value * weight).sum();
+        let log_odds: f32 = features.iter().zip(self.calibration.sentence).map(|(value, weight)| value * weight).sum();
         1.0 / (1.0 + f64::from(-log_odds).exp())
     }
 
     pub fn read(store: &Store, prefix: &str) -> Result<Self> {
-        let calibration: Calibration = store.json(&format!("{prefix}.calibration"))?;
-        let forest = |name: &str| Forest::read(store, &format!("{prefix}.{name}"));
-        let garbled = calibration.garbled.map(|_| forest("garbled")).transpose()?.unwrap_or_default();
-        Ok(Self { fixes: forest("fixes")?, errors: forest("errors")?, garbled, calibration })
+        Ok(Self {
+            fixes: Forest::read(store, &format!("{prefix}.fixes"))?,
+            errors: Forest::read(store, &format!("{prefix}.errors"))?,
+            garbled: Forest::read(store, &format!("{prefix}.garbled"))?,
+            calibration: store.json(&format!("{prefix}.calibration"))?,
+        })
     }
 
     pub fn write(&self, writer: &mut Writer, prefix: &str) -> Result<()> {

@@ -37,6 +37,17 @@ fn the_model_matches_its_checksums() {
 }
 
 #[test]
+fn a_sentence_that_no_edit_mends_is_unlikely_at_its_weakest_span() {
+    let text = "Banana theory runs of pencil democracy wet.";
+    let Verdict { probability, findings } = verdict(text, Settings::default());
+    let [finding] = &findings[..] else { panic!("{findings:?}") };
+    assert!(finding.kind == "unlikely" && finding.fixes.is_empty() && probability < 0.5, "{finding:?}");
+    assert_eq!(&text[finding.span.clone()], "pencil democracy wet");
+    assert_eq!(verdict("Banana plants grow in warm and wet places.", Settings::default()).findings, []);
+    assert_ne!(verdict("I swerve to smell de soup", Settings::default()).findings, []);
+}
+
+#[test]
 fn each_kind_of_error_is_found_named_and_fixed() {
     let mut failures = Vec::new();
     for line in include_str!("sentences.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {

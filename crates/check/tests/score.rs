@@ -55,7 +55,7 @@ fn every_pair_is_found_with_its_lemmas() {
         ("The price of apples has risen.", "price>rise"),
         ("She opened the door and took her coat.", "she>open open<door she>take take<coat"),
         ("The car, which is old, has been sold.", "car>be sell<car"),
-        ("He says the river floods.", "he>say river>flood"),
+        ("He says the river has flooded.", "he>say river>flood"),
         ("Does the kettle leak?", "kettle>leak"),
         ("What a day!", ""),
     ] {

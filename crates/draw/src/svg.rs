@@ -39,7 +39,9 @@ impl Svg {
             Style::Caption => r#" font-weight="bold""#,
         };
         let text = escaped(text);
-        self.texts += &format!("<text x=\"{x:.1}\" y=\"{:.1}\"{style}>{text}</text>\n", y + 5.0);
+        if !text.is_empty() {
+            self.texts += &format!("<text x=\"{x:.1}\" y=\"{:.1}\"{style}>{text}</text>\n", y + 5.0);
+        }
     }
 
     /// A caption at the left edge, unless it is empty. Returns the height that it takes.

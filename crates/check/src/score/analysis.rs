@@ -37,7 +37,7 @@ pub struct Name<'a> {
     pub tokens: Range<usize>,
     /// `None` if the finder passed it over, and only its capital shows it to be a name.
     pub kind: Option<&'a str>,
-    /// Whether it has a word that the corpus has hardly seen, so that its kind is a guess.
+    /// Whether it has a word that the corpus has hardly seen in a name, so that its kind is a guess.
     pub is_strange: bool,
 }
 
@@ -92,12 +92,14 @@ impl<'a> Analysis<'a> {
         let Some(finder) = taggers.name_finder() else { return self };
         let labels = finder.tag(&[&self.words]);
         let mut found = spans(&labels).into_iter().peekable();
+        let is_titled = self.is_titled();
         let mut at = 0;
         while at < self.tokens.len() {
             let span = found.next_if(|span| span.tokens.start == at);
             let tokens = span.as_ref().map_or(at..at + 1, |span| span.tokens.clone());
             let kind = span.and_then(|span| taggers.kinds.iter().find(|kind| *kind == span.kind)).map(String::as_str);
-            let is_strange = tokens.clone().any(|at| self.is_strange(at));
+            let is_strange =
+                tokens.clone().any(|at| self.is_strange(at)) || kind.is_none() && !is_titled && self.is_borrowed(at);
             at = tokens.end;
             match self.names.last_mut() {
                 _ if kind.is_none() && !is_strange => {}
@@ -115,6 +117,20 @@ impl<'a> Analysis<'a> {
         let starts_word = self.tokens[at].start == self.reading.sentence.tokens[self.origins[at]].start;
         let is_rare = matches!(word.entry.term, class::NAME | class::OWNER) && !word.entry.has(flag::WORD);
         starts_word && word.kind == TokenKind::Word && word.case != Case::Lower && is_rare
+    }
+
+    /// Whether a token is an ordinary word with a capital that nothing but a name explains, as in "we met at Slice Pizza".
+    fn is_borrowed(&self, at: usize) -> bool {
+        let word = self.word(at);
+        let follows_text = at > 0 && (!self.word(at - 1).is_punctuation() || self.words[at - 1] == ",");
+        let is_ordinary = word.kind == TokenKind::Word && !word.entry.is_proper() && !word.is_common();
+        word.case == Case::Capital && !word.opens && follows_text && is_ordinary && self.is_whole(at)
+    }
+
+    /// Whether capitals are the rule, as in a title, and so say nothing.
+    fn is_titled(&self) -> bool {
+        let is_small = |word: &Word| word.kind == TokenKind::Word && word.case == Case::Lower && !word.is_common();
+        !self.reading.words.iter().any(is_small) && !self.reading.words.last().is_some_and(Word::ends_sentence)
     }
 
     /// The word of the reading that a token is part of.

@@ -213,7 +213,7 @@ impl Expectation {
             for (phrase, point) in parsed.phrases.iter().zip(&points).skip(1) {
                 let gap = phrase.log10 - self.phrases.expected(point, &self.phrases.nearest(point));
                 // An error lowers every phrase that holds it, and the smallest of them shows it best.
-                let shortfall = gap / (phrase.tokens.len() as f32).sqrt();
+                let shortfall = gap / phrase.tokens.len() as f32;
                 if shortfall < least {
                     let tokens = first + phrase.tokens.start..first + phrase.tokens.end;
                     let (span, text) = (analysis.bytes(tokens.clone()), analysis.text(tokens).into());

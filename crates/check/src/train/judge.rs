@@ -119,7 +119,7 @@ pub fn calibrate(judge: &mut Judge, marked: &[Hearing<'_>], clean: &[Hearing<'_>
     let garbled = bar(passed.map(|(heard, _)| odds(heard.case.evidence.fluency.as_ref())).collect(), GARBLED_ALARMS);
     let garbled = garbled.filter(|_| !judge.garbled.trees.is_empty());
     let garbled = garbled.map(|bar| (threshold / (1.0 - threshold).max(1e-6)).ln() - bar.max(0.0));
-    judge.calibration = Calibration { edit, sentence: sentence.into(), threshold, garbled, advice: Vec::new() };
+    judge.calibration = Calibration { edit, sentence, threshold, garbled, advice: Vec::new() };
     highest.iter().filter(|&&confidence| confidence >= threshold).count() as f32 / highest.len().max(1) as f32
 }
 

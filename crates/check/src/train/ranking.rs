@@ -15,7 +15,7 @@ use crate::judge::{Judge, SENTENCE_FEATURES, sentence_features};
 const MAX_PAIRS: usize = 4000;
 
 /// The weights of [`sentence_features`]. The pairs give their proportions, and the single sentences their scale.
-pub fn weights(school: &School<'_>, signals: &Signals, advisers: &Advisers, judge: &Judge) -> Vec<f32> {
+pub fn weights(school: &School<'_>, signals: &Signals, advisers: &Advisers, judge: &Judge) -> [f32; SENTENCE_FEATURES] {
     let texts: Vec<&str> = school.held_out(Share::Calibration).collect();
     let pair = |(index, text): (usize, &&str)| {
         let copy = school.generator.spoil_once(text, &mut seeded(7, index))?;
@@ -45,5 +45,5 @@ pub fn weights(school: &School<'_>, signals: &Signals, advisers: &Advisers, judg
     let [offset, scale] = logistic_regression(&singles, [0.0, 1.0]);
     let mut weights = proportions.map(|weight| scale * weight);
     weights[0] = offset - scale * mean;
-    weights.into()
+    weights
 }

@@ -98,7 +98,10 @@ pub fn train(sources: &Sources, options: &Options, log: &(dyn Fn(&str) + Sync)) 
     };
     let fast = part(options, "fast", log, |writer| {
         let advice = if encoder.is_some() { &[][..] } else { &options.advice };
-        Ok(lessons.judge(&signals, &model, advice, &sets, options.false_alarms)?.write(writer, FAST_JUDGE)?)
+        let mut judge = lessons.judge(&signals, &model, advice, &sets, options.false_alarms)?;
+        // Where the encoder's judge can be asked, this one's few calls of garbled sentences are not worth its mistakes.
+        judge.calibration.garbled.take_if(|_| encoder.is_some());
+        Ok(judge.write(writer, FAST_JUDGE)?)
     })?;
     let judge_part = part(&Options { checkpoints: None, ..options.clone() }, "judge", log, |writer| {
         [&tuned, &fast].into_iter().try_for_each(|part| write_part(part, writer))?;

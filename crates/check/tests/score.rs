@@ -56,7 +56,7 @@ fn every_pair_is_found_with_its_lemmas() {
         ("She opened the door and took her coat.", "she>open open<door she>take take<coat"),
         ("The car, which is old, has been sold.", "car>be sell<car"),
         ("He says the river has flooded.", "he>say river>flood"),
-        ("Does the kettle leak?", "kettle>leak"),
+        ("Does the teacher agree?", "teacher>agree"),
         ("What a day!", ""),
     ] {
         let pairs = explanation(text).pairs.unwrap().into_iter().map(|pair| match pair.relation {

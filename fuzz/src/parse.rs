@@ -1,0 +1,5 @@
+//! Grammars, and the parsers' models.
+
+use crate::Target;
+
+pub const TARGETS: &[Target] = &[];

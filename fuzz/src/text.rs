@@ -1,0 +1,5 @@
+//! Documents, configuration and the servers' requests.
+
+use crate::Target;
+
+pub const TARGETS: &[Target] = &[];

@@ -1,0 +1,95 @@
+//! Runs the `console` blocks of the manual and of `tests/stored`, and compares what they print with what they show.
+//!
+//! Each page runs in a new folder that holds a copy of `examples/`, or of the files beside a stored model's page.
+//! `…` stands for any text. `cat FILE`, where there is no such file, makes it. `PAGE=lm` runs only the pages with that in
+//! their path.
+
+#![cfg(all(unix, feature = "english"))]
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use rayon::prelude::*;
+
+/// A command, and what the page shows after it.
+fn examples(page: &str) -> Vec<(String, String)> {
+    let mut examples: Vec<(String, String)> = Vec::new();
+    let blocks = page.split("```console\n").skip(1).map(|rest| rest.split("```\n").next().unwrap());
+    for line in blocks.flat_map(|block| block.split_inclusive('\n')) {
+        match (line.strip_prefix("$ "), examples.last_mut()) {
+            (Some(command), _) => examples.push((command.into(), String::new())),
+            (None, Some((command, _))) if command.trim_end().ends_with(['\\', '|']) => *command += line,
+            (None, last) => last.expect("a block starts with a command").1 += line,
+        }
+    }
+    examples
+}
+
+fn matches(printed: &str, shown: &str) -> bool {
+    let Some((start, rest)) = shown.split_once('…') else { return printed == shown };
+    let Some(printed) = printed.strip_prefix(start) else { return false };
+    (0..=printed.len()).filter_map(|at| printed.get(at..)).any(|printed| matches(printed, rest))
+}
+
+fn trimmed(text: &str) -> String {
+    text.trim_end().lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
+}
+
+fn shell(command: &str, folder: &Path) -> String {
+    let programs = Path::new(env!("CARGO_BIN_EXE_sentval")).parent().unwrap();
+    let output = Command::new("bash")
+        .args(["-c", &format!("exec 2>&1; {command}")])
+        .current_dir(folder)
+        .env_clear()
+        .env("PATH", format!("{}:{}", programs.display(), env::var("PATH").unwrap()))
+        .env("HOME", folder)
+        .env("LC_ALL", "C")
+        .stdin(Stdio::null())
+        .output();
+    String::from_utf8(output.unwrap().stdout).unwrap()
+}
+
+/// The examples that print something else.
+fn faults(page: &Path) -> Vec<String> {
+    let home = tempfile::tempdir().unwrap();
+    let files = if page.starts_with("tests") { page.with_file_name(".") } else { "examples".into() };
+    assert!(Command::new("cp").arg("-R").args([&files, home.path()]).status().unwrap().success());
+    let (mut faults, mut folder) = (Vec::new(), home.path().to_owned());
+    for (command, shown) in examples(&fs::read_to_string(page).unwrap()) {
+        if let Some(inner) = command.trim_end().strip_prefix("cd ") {
+            folder.push(inner);
+            continue;
+        }
+        let file = command.trim_end().strip_prefix("cat ").filter(|name| !name.contains(' '));
+        if let Some(file) = file.map(|name| folder.join(name)).filter(|file| !file.exists()) {
+            fs::create_dir_all(file.parent().unwrap()).and_then(|()| fs::write(file, shown)).unwrap();
+            continue;
+        }
+        let printed = trimmed(&shell(&command, &folder));
+        if !matches(&printed, &trimmed(&shown)) {
+            faults.push(format!("{}: $ {command}--- shows\n{shown}--- prints\n{printed}\n", page.display()));
+        }
+    }
+    faults
+}
+
+fn assert_true_pages(places: &[&str]) {
+    let wanted = env::var("PAGE").unwrap_or_default();
+    let files = places.iter().flat_map(walkdir::WalkDir::new).map(|entry| entry.unwrap().into_path());
+    let pages: Vec<PathBuf> = files.filter(|path| path.extension().is_some_and(|ending| ending == "md")).collect();
+    assert!(!pages.is_empty());
+    let pages = pages.par_iter().filter(|page| page.to_str().unwrap().contains(&wanted));
+    let faults: Vec<_> = pages.flat_map(|page| faults(page)).collect();
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+#[test]
+fn the_manual_shows_what_its_commands_print() {
+    assert_true_pages(&["README.md", "docs"]);
+}
+
+#[test]
+fn stored_models_give_the_results_that_they_gave() {
+    assert_true_pages(&["tests/stored"]);
+}

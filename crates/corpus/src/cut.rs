@@ -8,6 +8,9 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use crate::{Sentence, Source, column};
 
+/// Every token of a document carries this much of the first on its line.
+const FIRST_WORD_BYTES: usize = 100;
+
 /// What a sequence is, and what a token is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -110,7 +113,7 @@ fn add_layout(sentence: &mut Sentence, text: &str, tokens: &[Range<usize>]) {
             _ => "blank",
         });
         if line_ends > 0 {
-            first_word = &text[token.clone()];
+            first_word = &text[token.start..text.floor_char_boundary(token.end.min(token.start + FIRST_WORD_BYTES))];
         }
         first_words.push(first_word);
         end = token.end;

@@ -11,9 +11,16 @@ use crate::labels::{CONNECTIVE, MODIFIER, UNKNOWN, connected_label};
 use crate::tree::{escape, unescape};
 use crate::{BLANK, Problem, Sentence, Tree, column};
 
+/// Lifting takes time that is quadratic in a sentence's words.
+const MAX_WORDS: usize = 10_000;
+
 /// `NN` for `>NN<`.
 pub(crate) fn unmarked(label: &str) -> Option<&str> {
     label.strip_prefix('>')?.strip_suffix('<').filter(|inner| !inner.is_empty())
+}
+
+fn is_given(cell: &&str) -> bool {
+    !cell.is_empty() && *cell != BLANK
 }
 
 /// The words, from 0, each after its head. `heads` count from 1.
@@ -56,14 +63,14 @@ impl Sentence {
 
     /// Each word's relation to its head; `dep` where it has none.
     pub fn relations(&self) -> Vec<&str> {
-        let given = |word: usize| Some(self.column(column::DEPREL)?[word].as_str()).filter(|label| *label != BLANK);
+        let given = |word: usize| Some(self.column(column::DEPREL)?[word].as_str()).filter(is_given);
         (0..self.len()).map(|word| given(word).unwrap_or(UNKNOWN)).collect()
     }
 
     /// A word's part of speech: `xpos`, or else `upos`.
     pub fn part_of_speech(&self, word: usize) -> Option<&str> {
         let mut tags = [column::XPOS, column::UPOS].into_iter().filter_map(|name| self.column(name));
-        tags.find_map(|tags| Some(tags[word].as_str()).filter(|tag| *tag != BLANK))
+        tags.find_map(|tags| Some(tags[word].as_str()).filter(is_given))
     }
 
     /// The sentence's own tree, or else its dependencies as a tree with [marked heads](Tree::marks_heads), from which
@@ -71,6 +78,8 @@ impl Sentence {
     pub fn bracketed(&self) -> Result<Cow<'_, Tree>, Problem> {
         if let Some(tree) = &self.tree {
             return Ok(Cow::Borrowed(tree));
+        } else if self.len() > MAX_WORDS {
+            return Err(Problem::TooLong(MAX_WORDS));
         }
         let (heads, relations) = (self.tree_heads()?, self.relations());
         let order = top_down(&heads)?;

@@ -144,7 +144,7 @@ impl Tagger {
         let columns = sentence.columns();
         let find = |input: &InputColumn| {
             let by_place = || {
-                let column = columns.get(sentence.position_of(sentval_corpus::column::FORM)? + input.after_words?)?;
+                let column = columns[sentence.position_of(sentval_corpus::column::FORM)?..].get(input.after_words?)?;
                 (column.has_no_name() || input.name.parse::<usize>().is_ok() && !sentence.is_conllu()).then_some(column)
             };
             let is_named = input.name.parse::<usize>().is_err();

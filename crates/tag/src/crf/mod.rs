@@ -70,7 +70,12 @@ impl Crf {
         let features = Features::new(store.json(&format!("{name}.templates"))?, inputs, classes);
         let features = features.ok_or_else(|| store.corrupt(name, "has templates that do not fit its inputs"))?;
         let arcs = store.array::<f32>(&format!("{name}.transitions"))?;
-        if arcs.len() != (states.len() + 1) * Transitions::stride_for(states.len()) {
+        let stride = Transitions::stride_for(states.len());
+        // The decoder needs a way on from every state.
+        let is_sound = |(at, arc): (usize, &f32)| {
+            arc.is_finite() || at % stride > states.len() || !states.allows(at / stride, at % stride)
+        };
+        if arcs.len() != (states.len() + 1) * stride || !arcs.iter().enumerate().all(is_sound) {
             return Err(store.corrupt(name, "has transitions that do not fit its labels").into());
         }
         let weights = Rows::load(store, &format!("{name}.weights"))?;

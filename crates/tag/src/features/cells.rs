@@ -56,9 +56,11 @@ pub(crate) struct Features {
 impl Features {
     /// `None` if a template reads a column that is not one of `inputs`, looks too far, or lacks its classes.
     pub fn new(templates: Vec<Template>, inputs: &[&str], classes: Option<&WordClasses>) -> Option<Self> {
+        let within_reach = |offset: i32| (-MAX_OFFSET..=MAX_OFFSET).contains(&offset).then_some(offset as isize);
         let (mut views, mut slots) = (vec![Vec::new(); inputs.len()], Vec::new());
         for (index, template) in templates.iter().enumerate() {
             for shift in template.shifts.clone() {
+                within_reach(shift)?;
                 let mut probes = Vec::new();
                 for atom in &template.atoms {
                     let column = inputs.iter().position(|input| *input == atom.column)?;
@@ -67,8 +69,7 @@ impl Features {
                         known.push(atom.view);
                         known.len() - 1
                     });
-                    let offset = atom.offset.checked_add(shift).filter(|at| (-MAX_OFFSET..=MAX_OFFSET).contains(at))?;
-                    probes.push(Probe { column, view, offset: offset as isize });
+                    probes.push(Probe { column, view, offset: within_reach(atom.offset.checked_add(shift)?)? });
                 }
                 let slot = |echo| Slot { template: index, probes: probes.clone(), echo };
                 slots.extend(if template.is_elsewhere {
@@ -79,8 +80,10 @@ impl Features {
             }
         }
         let reach = slots.iter().flat_map(|slot| &slot.probes).map(|probe| probe.offset.unsigned_abs()).max();
-        let uses_classes = views.iter().flatten().any(|view| matches!(view, View::Class(_)));
-        let classes = if uses_classes { Some(classes?.clone()) } else { None };
+        let classes = match views.iter().flatten().filter_map(View::class).max() {
+            Some(last) => Some(classes.filter(|_| last < WordClasses::VIEWS)?.clone()),
+            None => None,
+        };
         let has_echoes = templates.iter().any(|template| template.is_elsewhere);
         Some(Self { templates, slots, classes, views, reach: reach.unwrap_or(0), has_echoes })
     }

@@ -11,11 +11,13 @@ use crate::Error;
 /// How far from its token a feature may look.
 pub(crate) const MAX_OFFSET: i32 = 32;
 const MAX_TEMPLATES: usize = 1000;
+/// How many cells one template may join.
+const MAX_ATOMS: usize = 20;
 /// Stands for each input column but the words.
 const EVERY_COLUMN: &str = "*";
 
 /// A view of the cell at an offset from the token.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Atom {
     pub column: String,
     pub offset: i32,
@@ -23,7 +25,7 @@ pub(crate) struct Atom {
 }
 
 /// A conjunction of atoms, tried at each of some shifts with the same weights.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Template {
     pub atoms: Vec<Atom>,
     pub shifts: RangeInclusive<i32>,
@@ -101,7 +103,7 @@ impl Templates {
             all = defaults.expand(sort, other_columns, name_of)?;
         }
         for (line, template) in &self.templates {
-            if !sort.has_classes && template.atoms.iter().any(|atom| matches!(atom.view, View::Class(_))) {
+            if !sort.has_classes && template.atoms.iter().any(|atom| atom.view.class().is_some()) {
                 return Err(self.error(*line, "this template needs word classes".into()));
             }
             let is_for_each = template.atoms.iter().any(|atom| atom.column == EVERY_COLUMN);
@@ -111,11 +113,11 @@ impl Templates {
                     let name = if atom.column == EVERY_COLUMN { other } else { &atom.column };
                     atom.column = name_of(name).map_err(|cause| self.error(*line, cause))?;
                 }
-                if !all.contains(&template) {
-                    all.push(template);
-                }
+                all.push(template);
             }
         }
+        let mut seen = foldhash::HashSet::default();
+        all.retain(|template| seen.insert(template.clone()));
         Ok(all)
     }
 
@@ -128,6 +130,9 @@ fn parse_line(text: &str) -> Result<Vec<Template>, String> {
     let (atoms, shifts) = text.split_once('@').unwrap_or((text, "0..0"));
     let atoms = atoms.split_whitespace().filter(|atom| *atom != "bias").map(parse_atom);
     let atoms = atoms.collect::<Result<Vec<_>, _>>()?;
+    if atoms.len() > MAX_ATOMS {
+        return Err(format!("a template may join at most {MAX_ATOMS} cells"));
+    }
     let is_elsewhere = shifts.trim() == "elsewhere";
     let shifts = if is_elsewhere { "0..0" } else { shifts };
     let pooled = shifts.trim().strip_prefix("any");

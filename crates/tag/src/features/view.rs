@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::WordClasses;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum View {
     Text,
@@ -44,6 +44,11 @@ impl View {
             _ => return None,
         })
     }
+
+    /// Which of a word's classes it is, if any.
+    pub fn class(&self) -> Option<usize> {
+        if let Self::Class(number) = *self { Some(number.into()) } else { None }
+    }
 }
 
 /// Appends the hash of each view of a cell.
@@ -51,7 +56,7 @@ pub(crate) fn look(cell: &str, views: &[View], classes: Option<&WordClasses>, ha
     let text = plain(cell);
     let is_lower = text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
     let lower = if is_lower { Cow::Borrowed(&*text) } else { text.to_lowercase().into() };
-    let needs_classes = views.iter().any(|view| matches!(view, View::Class(_)));
+    let needs_classes = views.iter().any(|view| view.class().is_some());
     let classes = classes.filter(|_| needs_classes).and_then(|classes| classes.of_lower(&lower));
     let first = || group_members(&lower).next().unwrap_or_default();
     hashes.extend(views.iter().map(|&view| match view {

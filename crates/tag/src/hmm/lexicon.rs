@@ -145,7 +145,9 @@ impl Lexicon {
         let counts = Rows::<Count>::load(store, &format!("{name}.words"))?;
         let has_other_states = counts.values().iter().any(|count| usize::from(count.state) >= states);
         let (priors, pairs) = (store.array(&format!("{name}.priors"))?, store.array(&format!("{name}.pairs"))?);
-        if has_other_states || priors.len() != states || pairs.len() != (states + 1) * states {
+        let is_share = |prior: &f32| (f32::MIN_POSITIVE..=1.0).contains(prior);
+        let has_priors = priors.len() == states && priors.iter().all(is_share);
+        if has_other_states || !has_priors || pairs.len() != (states + 1) * states {
             return Err(store.corrupt(name, "has a lexicon that does not fit its labels"));
         }
         Ok(Self { counts, priors, pairs })

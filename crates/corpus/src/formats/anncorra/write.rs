@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::MAX_WORDS;
 use super::rules::{ROOT_INDEX, Resolution};
 use super::syntax::{Body, Bracket, MAX_NESTING, Mark, Unit};
+use crate::headed::top_down;
 use crate::labels::{self, MODIFIER, PUNCTUATION};
-use crate::{BLANK, Problem, Sentence, column};
+use crate::{BLANK, Format, Problem, Sentence, column};
 
 /// An index can change what the rules make of other words, but seldom more than once.
 const MAX_ROUNDS: usize = 4;
@@ -53,10 +54,10 @@ fn units(sentence: &Sentence, heads: &[usize]) -> Vec<Range<usize>> {
     let starts_unit = |word: usize| {
         heads[word] == 0 || heads[heads[word] - 1] == 0 && labels::connected_label(relations[word]).is_some()
     };
-    let unit_of = |word| {
-        std::iter::successors(Some(word), |&word: &usize| heads[word].checked_sub(1)).find(|&word| starts_unit(word))
-    };
-    let owners: Vec<_> = (0..heads.len()).map(unit_of).collect();
+    let mut owners = vec![0; heads.len()];
+    for word in top_down(heads).unwrap_or_default() {
+        owners[word] = if starts_unit(word) { word } else { owners[heads[word] - 1] };
+    }
     let mut units: Vec<Range<usize>> = Vec::new();
     for stretch in owners.chunk_by(|one, other| one == other) {
         let start = units.last().map_or(0, |last| last.end);
@@ -222,8 +223,11 @@ pub(crate) fn write(sentence: &Sentence, out: &mut String) -> Result<(), Problem
     );
     let units =
         draft(false).settle(&layout).or_else(|| draft(false).settle(&flat)).or_else(|| draft(true).settle(&whole));
-    let units = units.expect("a tree in which every parent is spelt out is read as it was written");
+    let units =
+        units.ok_or(Problem::Unwritable { format: Format::Anncorra, cause: "it would be read as another tree" })?;
+    let line = units.iter().map(Unit::to_string).collect::<Vec<_>>().join(" ");
     sentence.comments.iter().filter(|line| line.starts_with('#')).for_each(|line| out.extend([line, "\n"]));
-    out.extend([&units.iter().map(Unit::to_string).collect::<Vec<_>>().join(" "), "\n"]);
+    // The space keeps a hashtag from starting a comment.
+    out.extend([if line.starts_with('#') { " " } else { "" }, &line, "\n"]);
     Ok(())
 }

@@ -17,6 +17,8 @@ use crate::{BLANK, Error, ExtraRow, Problem, Sentence, column};
 const NULL: &str = "NULL";
 /// The parent of a root that has a relation of its own.
 const ROOT_NAME: &str = "ROOT";
+/// How many colons of a link are tried as the one between its relation and its parent.
+const MAX_COLONS: usize = 8;
 /// The column with a word's morphology, as SSF writes it.
 const ANALYSIS: &str = "af";
 
@@ -49,11 +51,9 @@ fn attribute<'a>(features: &'a str, name: &str) -> Option<&'a str> {
         return rest.split([' ', '\t', '>']).next();
     };
     let ends_value = |after: &str| {
-        let next_name = after.trim_start().split_once('=').map(|(name, _)| name);
-        let is_name = |name: &str| name.chars().all(|sign| sign.is_ascii_alphanumeric() || matches!(sign, '_' | '-'));
-        let closes =
-            after.trim_start().strip_prefix('>').is_some_and(|rest| rest.trim().is_empty() || rest.starts_with('|'));
-        closes || after.starts_with([' ', '\t']) && next_name.is_some_and(is_name)
+        let (next, is_in_name) = (after.trim_start(), |sign: char| sign.is_ascii_alphanumeric() || "_-".contains(sign));
+        let closes = next.strip_prefix('>').is_some_and(|rest| rest.trim_start().is_empty() || rest.starts_with('|'));
+        closes || after.starts_with([' ', '\t']) && next.trim_start_matches(is_in_name).starts_with('=')
     };
     let end = rest[1..].match_indices(quote).find(|(at, _)| ends_value(&rest[at + 2..]))?.0;
     Some(&rest[1..=end])
@@ -89,9 +89,10 @@ impl<'a> Node<'a> {
 
 /// Which of a chunk's words heads it: its main verb, or else the last that is no postposition, particle or sign.
 fn head_of(tags: &[&str]) -> usize {
+    let first_noun = tags.iter().position(|tag| matches!(*tag, "PSP" | "PRP") || tag.starts_with("NN"));
     let is_content = |word: usize| match tags[word] {
         "PSP" | "RP" | "SYM" | "VAUX" | "NEG" => false,
-        "NST" => !tags[..word].iter().any(|tag| matches!(*tag, "PSP" | "PRP") || tag.starts_with("NN")),
+        "NST" => first_noun.is_none_or(|noun| noun > word),
         _ => true,
     };
     let verb = tags.iter().position(|tag| *tag == "VM");
@@ -170,7 +171,7 @@ impl<'a> Rows<'a> {
         names.chain([(ROOT_NAME, 0)]).for_each(|(name, number)| _ = named.entry(name).or_insert(number));
         for (word, link) in links.into_iter().enumerate().filter_map(|(word, link)| Some((word, link?))) {
             // Relations and names may both hold colons.
-            let mut splits = link.match_indices(':').map(|(at, _)| (&link[..at], &link[at + 1..]));
+            let mut splits = link.match_indices(':').take(MAX_COLONS).map(|(at, _)| (&link[..at], &link[at + 1..]));
             let found =
                 splits.find_map(|(relation, name)| Some((relation, named.get(name).or(named.get(unquoted(name)))?)));
             let (relation, &head) =

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
-"""Measures category models on the Brown corpus, and prints the tables of docs/figures/categories.md.
+"""Measures category models on the Brown corpus, and prints the tables of docs/figures.md.
 
-    cargo build --release --workspace --bins --examples
     SENTVAL_DATA=data python3 bench/categories.py [quality|pure|speed ...]
 
 It reads annotated/brown-split, and annotated/brown for where each document ends. Times are processor times on one
@@ -14,25 +13,18 @@ import json
 import math
 import os
 import random
-import resource
-import subprocess
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from running import CORPORA, SENTVAL, run
 from tables import heading, row
 
-ROOT = Path(__file__).resolve().parent.parent
 Record = dict[str, Any]
 REPEATS = 5
 COPIES = 20
-
-
-def processor_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def read(path: Path) -> list[Record]:
@@ -52,22 +44,17 @@ def documents(sentences: Iterable[tuple[str, Record]]) -> Iterator[Record]:
 
 
 class Bench:
-    def __init__(self, sentval: Path, queries: Path, data: Path, work: Path) -> None:
-        self.sentval, self.work, self.brown = sentval, work, data / "annotated/brown"
-        self.queries, self.split = queries, data / "annotated/brown-split"
+    def __init__(self, work: Path) -> None:
+        self.work, self.brown, self.split = work, CORPORA / "brown", CORPORA / "brown-split"
         self.train, self.test = self.split / "train.jsonl", self.split / "test.jsonl"
         self.model = work / "brown.lm"
         self.training_seconds = self.seconds("train", self.train, "--by", "category", "--output", self.model)
 
     def lm(self, *arguments: object) -> list[Record]:
-        command = [str(self.sentval), "lm", *map(str, arguments), "--threads", "1"]
-        output = subprocess.run(command, capture_output=True, check=True, text=True).stdout
-        return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+        return run(SENTVAL, "lm", *arguments, "--threads", 1).records()
 
     def seconds(self, *arguments: object) -> float:
-        before = processor_seconds()
-        self.lm(*arguments)
-        return processor_seconds() - before
+        return run(SENTVAL, "lm", *arguments, "--threads", 1).processor_seconds
 
     def perplexity(self, model: Path, text: Path, mode: str) -> str:
         totals = self.lm("perplexity", model, text, "--category", *mode.split())[0]
@@ -165,23 +152,21 @@ class Bench:
         empty.write_text("\n")
         plain_seconds = self.seconds("train", self.train, "--output", plain)
         tokens = self.lm("perplexity", plain, text)[0]["tokens"]
-        commands: dict[str, list[Any]] = {
-            "One plain model": [self.queries, plain],
-            "Progressive": [self.queries, self.model, "progressive"],
-            "Known": [self.queries, self.model, "news"],
-            "Pure progressive": [self.queries, self.model, "pure"],
+        perplexity = [SENTVAL, "lm", "perplexity", "--threads", 1]
+        commands: dict[str, list[object]] = {
+            "One plain model": [*perplexity, plain],
+            "Progressive": [*perplexity, self.model, "--category", "progressive"],
+            "Known": [*perplexity, self.model, "--category", "news"],
+            "Pure progressive": [*perplexity, self.model, "--category", "progressive", "--pure"],
         }
         if kenlm := os.environ.get("KENLM_BIN"):
             arpa, binary = self.work / "plain.arpa", self.work / "plain.bin"
             self.lm("convert", plain, arpa)
-            subprocess.run([f"{kenlm}/build_binary", arpa, binary], capture_output=True, check=True)
+            run(f"{kenlm}/build_binary", arpa, binary)
             commands["KenLM's `query`, one plain model"] = [f"{kenlm}/query", "-v", "summary", binary]
         times = defaultdict(list)
         for _, (name, command), source in itertools.product(range(REPEATS), commands.items(), (text, empty)):
-            before = processor_seconds()
-            with source.open() as lines:
-                subprocess.run(command, stdin=lines, capture_output=True, check=True)
-            times[name, source].append(processor_seconds() - before)
+            times[name, source].append(run(*command, source=source).processor_seconds)
         heading(f"{tokens:,} tokens", "Million tokens a second", "Time against one plain model", "Start-up")
         for name in commands:
             seconds, start = min(times[name, text]), min(times[name, empty])
@@ -227,11 +212,9 @@ class NaiveBayes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tables", nargs="*", help="quality, pure or speed; all by default")
-    parser.add_argument("--sentval", type=Path, default=ROOT / "target/release/sentval")
-    parser.add_argument("--queries", type=Path, default=ROOT / "target/release/examples/category_queries")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
-        bench = Bench(arguments.sentval, arguments.queries, Path(os.environ["SENTVAL_DATA"]), Path(work))
+        bench = Bench(Path(work))
         tables = {"quality": bench.quality, "pure": bench.pure, "speed": bench.speed}
         for name in arguments.tables or tables:
             tables[name]()

@@ -1,37 +1,31 @@
 """Measures the dependency parser beside UDPipe, and `parse select` and `parse rerank`, and prints the tables of
-docs/figures/dependency.md.
+docs/figures.md.
 
 pip install ufal.udpipe
-SENTVAL_DATA=… python bench/dependency.py --sentval target/release/sentval
+SENTVAL_DATA=… python bench/dependency.py
 """
 
 import argparse
 import json
-import os
 import re
-import resource
-import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from running import CORPORA, ROOT, SENTVAL, Argument, run
+from speed_peers import brief_udpipe
 from tables import heading, row
 
-ROOT = Path(__file__).parent.parent
 DEPENDENCY = ["--method", "dependency"]
 TREEBANKS = {
     "English Web Treebank": ("ud-english-ewt/train.conllu", "ud-english-ewt/test.conllu"),
     "Hindi": ("ud-hindi-hdtb/dev.conllu", "ud-hindi-hdtb/test.conllu"),
 }
 SPEED_RUNS = 3
-# Brief training is enough to time UDPipe's parser, whose sizes stay at their defaults. Its tagger guesses more words.
-UDPIPE_SENTENCES = 1000
 RERANK_WORDS = 15
 RERANK_CANDIDATES = 200
 GRAMMAR_TAGS = {",": "COMMA", ".": "STOP", ":": "COLON", "PRP$": "PRPS"}
-
-Argument = str | Path
 
 
 def rows_of(conllu: str) -> list[list[list[str]]]:
@@ -72,26 +66,19 @@ def crossing(conllu: str) -> set[tuple[int, int, int]]:
 
 @dataclass
 class Bench:
-    sentval: Path
-    corpora: Path
     work: Path
 
     def run(self, *arguments: Argument, text: str = "") -> tuple[str, float]:
         """Runs sentval on one thread, and returns its output and its processor seconds."""
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        command = [self.sentval, "--threads", "1", *arguments]
-        done = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", check=False)
-        # A grammar that rejects a sentence exits with 1.
-        if done.returncode not in (0, 1):
-            raise RuntimeError(done.stderr)
-        return done.stdout, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        done = run(SENTVAL, "--threads", 1, *arguments, source=text)
+        return done.output, done.processor_seconds
 
     def model(self, treebank: str, *options: Argument) -> tuple[Path, str]:
         """A parser for a treebank, and the seconds of its training, unless it was already in the work folder."""
         path = self.work / f"{treebank} {len(options)}.sentval"
         if path.exists():
             return path, ""
-        train = self.corpora / TREEBANKS[treebank][0]
+        train = CORPORA / TREEBANKS[treebank][0]
         return path, f"{self.run('parse', 'train', train, *DEPENDENCY, *options, '--output', path)[1]:.0f}"
 
     def accuracy(self, with_classes: bool = False) -> None:
@@ -99,7 +86,7 @@ class Bench:
         for treebank, (_, test) in TREEBANKS.items():
             options: list[Argument] = ["--classes", self.classes(treebank)] if with_classes else []
             model, seconds = self.model(treebank, *options)
-            gold = (self.corpora / test).read_text()
+            gold = (CORPORA / test).read_text()
             predicted, _ = self.run("parse", "run", "--model", model, text=bare(gold))
             true, found = crossing(gold), crossing(predicted)
             arcs = f"{len(true & found)}, {len(found)}, {len(true)}"
@@ -111,7 +98,7 @@ class Bench:
             return "english"
         path = self.work / "hindi.classes"
         if not path.exists():
-            texts = [self.corpora / f"hindi-text/{name}.txt" for name in ("premchand", "wikipedia", "xquad")]
+            texts = [CORPORA / f"hindi-text/{name}.txt" for name in ("premchand", "wikipedia", "xquad")]
             self.run("tag", "classes", *texts, "--output", path)
         return path
 
@@ -119,15 +106,7 @@ class Bench:
         """UDPipe's tokens a second: tagging and parsing, and parsing alone."""
         from ufal import udpipe  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
-        path = self.work / "english.udpipe"
-        if not path.exists():
-            reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
-            reader.setText("\n\n".join(train.read_text().split("\n\n")[:UDPIPE_SENTENCES]) + "\n\n")
-            while reader.nextSentence(sentence := udpipe.Sentence()):
-                sentences.append(sentence)
-            brief = ("none", "iterations=1", "iterations=1")
-            path.write_bytes(udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), *brief))
-        model, speeds = udpipe.Model.load(str(path)), []
+        model, speeds = udpipe.Model.load(str(brief_udpipe(train, self.work))), []
         tokens = sum(map(len, rows_of(gold)))
         for tagger, text in ((udpipe.Pipeline.DEFAULT, bare(gold)), (udpipe.Pipeline.NONE, gold)):
             pipeline, start = (
@@ -141,7 +120,7 @@ class Bench:
 
     def speed(self) -> None:
         treebank = "English Web Treebank"
-        train, test = (self.corpora / name for name in TREEBANKS[treebank])
+        train, test = (CORPORA / name for name in TREEBANKS[treebank])
         gold, (model, _) = test.read_text(), self.model(treebank)
         words, tokens, (peer, parser_alone) = bare(gold), sum(map(len, rows_of(gold))), self.udpipe(train, gold)
         heading("Tagging and parsing on one core", "LAS", "Tokens a second", "Times as fast")
@@ -154,13 +133,13 @@ class Bench:
             row(name, scores(gold, runs[0][0])[2], f"{tokens / seconds:,.0f}", f"{tokens / seconds / peer:.1f}")
 
     def select(self) -> None:
-        pool, test = (self.corpora / name for name in TREEBANKS["Hindi"])
+        pool, test = (CORPORA / name for name in TREEBANKS["Hindi"])
         options: list[Argument] = ["--steps", "6", "--seeds", "3", "--plot", self.work / "learning-curves.svg"]
         print("\n" + self.run("parse", "select", pool, "--simulate", test, *DEPENDENCY, *options)[0], flush=True)
 
     def rerank(self, split: str) -> None:
         """The grammar parses the tags that the built-in tagger gives, and then the words are put back in its trees."""
-        treebank = self.corpora / f"gum-open/{split}.mrg"
+        treebank = CORPORA / f"gum-open/{split}.mrg"
         trees = self.run("corpus", "convert", treebank, "--to", "brackets")[0].splitlines()
         words = bare(self.run("corpus", "convert", treebank, "--to", "conllu")[0])
         tagged = rows_of(self.run("tag", "run", "--column", "xpos", text=words)[0])
@@ -190,13 +169,12 @@ class Bench:
 def main() -> None:
     parts = ["accuracy", "classes", "speed", "select", "rerank"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sentval", type=Path, default=ROOT / "target/release/sentval")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--work", type=Path, help="a folder that keeps the models and the plot between runs")
     parser.add_argument("--rerank-split", choices=["dev", "test"], default="test")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments.sentval, Path(os.environ["SENTVAL_DATA"]) / "annotated", arguments.work or Path(folder))
+        bench = Bench(arguments.work or Path(folder))
         bench.work.mkdir(exist_ok=True)
         for part in arguments.only:
             if part in ("accuracy", "classes"):

@@ -13,15 +13,15 @@ import hashlib
 import json
 import os
 import re
-import resource
 import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from running import DATA, SENTVAL, Argument, run
 
 SAMPLE = 100
 
@@ -58,19 +58,6 @@ class Labels:
         self.path.write_text("".join("\t".join(row) + "\n" for row in self.rows), encoding="utf-8")
 
 
-def run(command: list[str], text: str = "") -> tuple[str, float]:
-    """A command's output and its processor time."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    # The user's own word list must not count.
-    with tempfile.TemporaryDirectory() as empty:
-        environment = os.environ | {"XDG_CONFIG_HOME": empty}
-        done = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", env=environment, check=False)
-    if done.returncode not in (0, 1):
-        sys.exit(f"{shlex.join(command[:2])} failed: {done.stderr}")
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return done.stdout, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def marked(text: str, start: int, end: int) -> str:
     return " ".join(f"{text[max(0, start - 80) : start]}⟦{text[start:end]}⟧{text[end : end + 80]}".split())
 
@@ -83,12 +70,12 @@ def changes(old: str, new: str) -> Iterator[tuple[int, int, str]]:
             yield len("".join(before[:start])), len("".join(before[:end])), "".join(after[new_start:new_end])
 
 
-def check_readmes(sentval: list[str], folder: Path) -> tuple[list[Finding], list[Finding], int, float]:
+def check_readmes(sentval: list[Argument], folder: Path) -> tuple[list[Finding], list[Finding], int, float]:
     """The findings that `--fix` leaves, those that it fixes, the words of prose and the processor time."""
     left, fixed, words = [], [], 0
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(shutil.copytree(folder, Path(scratch) / "copy"))
-        output, seconds = run([*sentval, "--fix", "--format", "json", str(copy)])
+        done = run(*sentval, "--fix", "--format", "json", copy)
         for path in sorted(folder.iterdir()):
             old, new = (one.read_text(encoding="utf-8").split("\n") for one in (path, copy / path.name))
             for tag, first, last, new_first, new_last in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
@@ -96,21 +83,21 @@ def check_readmes(sentval: list[str], folder: Path) -> tuple[list[Finding], list
                 for start, end, fix in changes(text, "\n".join(new[new_first:new_last])) if tag != "equal" else ():
                     line = 1 + first + text.count("\n", 0, start)
                     fixed.append(Finding(path.name, line, text[start:end], fix, marked(text, start, end)))
-    for record in map(json.loads, output.split("\n")[:-1]):
+    for record in done.records():
         text, name = record["text"], Path(record["path"]).name
         words += len(text.split())
         for found in record["findings"]:
             start, end, message = found["start"], found["end"], f"{found['kind']}: {found['message']}"
             left.append(Finding(name, found["line"], text[start:end], message, marked(text, start, end)))
-    return left, fixed, words, seconds
+    return left, fixed, words, done.processor_seconds
 
 
 def harper_findings(command: str | None, folder: Path) -> tuple[list[Finding], float]:
     cache = folder.with_suffix(".harper.jsonl")
     if not cache.exists():
         paths = map(str, sorted(folder.iterdir()))
-        output, seconds = run([*shlex.split(command or sys.exit("name Harper's command with --harper")), *paths])
-        cache.write_text(f"{seconds}\n{output}", encoding="utf-8")
+        done = run(*shlex.split(command or sys.exit("name Harper's command with --harper")), *paths)
+        cache.write_text(f"{done.processor_seconds}\n{done.output}", encoding="utf-8")
     first, *records = cache.read_text(encoding="utf-8").splitlines()
     return [Finding(**json.loads(record)) for record in records], float(first)
 
@@ -120,7 +107,7 @@ def sample(findings: list[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: hashlib.sha256(finding.key("").encode()).digest())[:SAMPLE]
 
 
-def readmes(sentval: list[str], folder: Path, harper: str | None, labels: Labels) -> None:
+def readmes(sentval: list[Argument], folder: Path, harper: str | None, labels: Labels) -> None:
     left, fixed, words, own_seconds = check_readmes(sentval, folder)
     print(f"{len(list(folder.iterdir()))} files, {words:,} words of prose")
     print("| checker | findings | for 1,000 words | real in sample | unlabelled | false for 1,000 words | seconds |")
@@ -138,13 +125,13 @@ def readmes(sentval: list[str], folder: Path, harper: str | None, labels: Labels
     print(f"--fix: {answers.count(True)} of {len(fixed)} fixes are right; {answers.count(None)} have no label")
 
 
-def essays(sentval: list[str], data: Path, names: list[str], labels: Labels) -> None:
+def essays(sentval: list[Argument], data: Path, names: list[str], labels: Labels) -> None:
     """Annotators often reword a misspelt phrase, so a fix that theirs does not confirm is judged by its label."""
     print("| set | fixes | the annotator's very edit | in a wider edit | labelled right | unlabelled | right, % |")
     for name in names:
         with (data / "errors" / f"{name}.jsonl").open(encoding="utf-8") as lines:
             records = [json.loads(line) for line in lines]
-        output, _ = run([*sentval, "--lines", "--fix"], "".join(record["text"] + "\n" for record in records))
+        output = run(*sentval, "--lines", "--fix", source="".join(record["text"] + "\n" for record in records)).output
         same, wider, others = 0, 0, []
         for line, (record, new) in enumerate(zip(records, output.split("\n")[:-1], strict=True), 1):
             text, gold = record["text"], [(edit["start"], edit["end"], edit["fix"] or "") for edit in record["edits"]]
@@ -163,19 +150,22 @@ def essays(sentval: list[str], data: Path, names: list[str], labels: Labels) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sentval", default="target/release/sentval")
     parser.add_argument("--fast", action="store_true", help="pass --fast to sentval")
     parser.add_argument("--readmes", type=Path, metavar="FOLDER")
     parser.add_argument("--labels", type=Path, metavar="FILE", required=True)
     parser.add_argument("--harper", metavar="COMMAND")
     parser.add_argument("--sets", nargs="*", default=["fce-dev", "wi-dev"], help="the essays to fix")
     args = parser.parse_args()
-    sentval, labels = [args.sentval, "check", *(["--fast"] if args.fast else [])], Labels(args.labels)
+    sentval: list[Argument] = [SENTVAL, "check", *(["--fast"] if args.fast else [])]
+    labels = Labels(args.labels)
+    # The user's own word list must not count.
+    os.environ["XDG_CONFIG_HOME"] = (empty := tempfile.TemporaryDirectory()).name
     if args.readmes:
         readmes(sentval, args.readmes, args.harper, labels)
     if args.sets:
-        essays(sentval, Path(os.environ.get("SENTVAL_DATA") or sys.exit("set SENTVAL_DATA")), args.sets, labels)
+        essays(sentval, DATA, args.sets, labels)
     labels.save()
+    empty.cleanup()
 
 
 if __name__ == "__main__":

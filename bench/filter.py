@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Measures `sentval filter` beside Python's perplexity filters, and prints the tables of docs/figures/filter.md.
+"""Measures `sentval filter` beside Python's perplexity filters, and prints the tables of docs/figures.md.
 
     pip install kenlm sentencepiece datatrove regex && pip install --no-deps cc_net
     KENLM_BIN=kenlm/build/bin SENTVAL_DATA=data python3 bench/filter.py --work /tmp/filter-bench
 
-The model is made by CCNet's recipe, and is kept in the work folder. SENTVAL names another program than the release.
+The model is made by CCNet's recipe, and is kept in the work folder.
 """
 
 import argparse
@@ -15,14 +15,14 @@ import random
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import sentencepiece  # type: ignore[import-untyped, import-not-found, unused-ignore]
 from filter_peer import normalizer
-from lm import ROOT, run
+from running import ROOT, SENTVAL, run
 from tables import heading, row
 from texts import first_words, paragraphs, write_records
 
-SENTVAL = os.environ.get("SENTVAL", ROOT / "target/release/sentval")
 PIECES, PIECE_WORDS, MODEL_WORDS = 32_000, 1_500_000, 5_000_000
 RECORDS, MAX_PERPLEXITY = 5000, 1000
 SOURCES = ["text/simple-wikipedia", "text/openstax", "text/ebooks", "text/digitalgov", "text/oanc-science"]
@@ -51,7 +51,7 @@ def prepare(work: Path) -> None:
     kenlm, normalize = Path(os.environ["KENLM_BIN"]), normalizer("ccnet")
     texts = [normalize(text) for text in first_words(paragraphs("text/wikipedia"), MODEL_WORDS)]
     with (work / "en.sp.model").open("wb") as out:
-        settings = {"vocab_size": PIECES, "hard_vocab_limit": False, "num_threads": 1, "minloglevel": 2}
+        settings: Any = {"vocab_size": PIECES, "hard_vocab_limit": False, "num_threads": 1, "minloglevel": 2}
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=first_words(texts, PIECE_WORDS), model_writer=out, **settings
         )

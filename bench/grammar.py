@@ -1,17 +1,15 @@
-"""Compares `sentval grammar` with NLTK and SWI-Prolog, and prints the tables of docs/figures/grammar.md.
+"""Compares `sentval grammar` with NLTK and SWI-Prolog, and prints the tables of docs/figures.md.
 
 pip install nltk; apt install swi-prolog-nox
-SENTVAL_DATA=… python bench/grammar.py --sentval target/release/sentval
+SENTVAL_DATA=… python bench/grammar.py
 """
 
 import argparse
 import itertools
 import json
 import math
-import os
 import random
-import resource
-import subprocess
+import statistics
 import tempfile
 import time
 from collections.abc import Callable
@@ -20,9 +18,11 @@ from typing import Any, TypeVar
 
 import nltk  # type: ignore[import-untyped, import-not-found, unused-ignore]
 from nltk.parse.generate import generate  # type: ignore[import-untyped, import-not-found, unused-ignore]
+from running import CORPORA, ROOT, SENTVAL, Argument, run
 from tables import heading, row
+from texts import as_lines
 
-EXAMPLES = Path(__file__).parent.parent / "examples/grammars"
+EXAMPLES = ROOT / "examples/grammars"
 RUNS = 5
 SAMPLES = 60
 # NLTK takes seconds for each of Alvey's sentences, and for each under a treebank's grammar.
@@ -31,22 +31,13 @@ TREEBANK_SENTENCES = 3
 DCG_SENTENCES = 100_000
 AMBIGUOUS_DCG = "s(N) --> s(N), s(N).\ns(one) --> [a].\n"
 
-Argument = str | Path
 Result = TypeVar("Result")
 
 
 def timed_command(command: list[Argument], lines: list[str], runs: int = RUNS) -> tuple[list[str], float]:
     """The lines that a command prints, and the median of its processor time from start to exit."""
-    times = []
-    for _ in range(runs):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        text = "".join(line + "\n" for line in lines)
-        done = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", check=False)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        if done.returncode not in (0, 1):
-            raise RuntimeError(f"{command}: {done.stderr}")
-        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return done.stdout.splitlines(), sorted(times)[runs // 2]
+    done = [run(*command, source=as_lines(lines)) for _ in range(runs)]
+    return done[0].output.splitlines(), statistics.median(one.processor_seconds for one in done)
 
 
 def timed(work: Callable[[], Result]) -> tuple[Result, float]:
@@ -96,12 +87,12 @@ def published(grammar: Path) -> tuple[list[str], list[str]]:
 
 
 class Bench:
-    def __init__(self, sentval: Path, data: Path, scratch: Path) -> None:
-        self.sentval, self.data, self.scratch = sentval, data, scratch
-        self.large = data / "grammars/large_grammars"
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        self.large = CORPORA / "grammars/large_grammars"
 
     def run(self, arguments: list[Argument], lines: list[str], runs: int = RUNS) -> tuple[list[str], float]:
-        return timed_command([self.sentval, "grammar", *arguments, "--quiet", "--threads", "1"], lines, runs)
+        return timed_command([SENTVAL, "grammar", *arguments, "--quiet", "--threads", "1"], lines, runs)
 
     def write(self, name: str, text: str) -> Path:
         (self.scratch / name).write_text(text, encoding="utf-8")
@@ -116,7 +107,7 @@ class Bench:
 
     def agreement(self) -> None:
         heading("Grammar", "Sentences", "With parses", "Same verdict", "Same trees")
-        for grammar in sorted(self.data.glob("grammars/*/*cfg")) + sorted(EXAMPLES.glob("*cfg")):
+        for grammar in sorted(CORPORA.glob("grammars/*/*cfg")) + sorted(EXAMPLES.glob("*cfg")):
             try:
                 parser = nltk_parser(grammar)
             except ValueError:
@@ -168,8 +159,8 @@ class Bench:
         self.compare(f"Load `{grammar.name}` and parse {len(texts)} sentences", seconds, "NLTK", timed(fill_charts)[1])
 
     def time_treebank(self) -> None:
-        convert: list[Argument] = [self.sentval, "corpus", "convert", "--to", "brackets", "--clean"]
-        trees, _ = timed_command([*convert, self.data / "gum-open/train.mrg"], [], 1)
+        convert: list[Argument] = [SENTVAL, "corpus", "convert", "--to", "brackets", "--clean"]
+        trees, _ = timed_command([*convert, CORPORA / "gum-open/train.mrg"], [], 1)
         treebank, output = self.write("trees.mrg", "\n".join(trees)), self.scratch / "treebank.dcg"
         _, seconds = self.run(["train", treebank, "--output", output], [])
 
@@ -229,12 +220,11 @@ class Bench:
 def main() -> None:
     parts = {"counts": Bench.published_counts, "agreement": Bench.agreement, "speed": Bench.speed}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sentval", type=Path, default=Path("target/release/sentval"))
     parser.add_argument("--only", choices=list(parts), nargs="+", default=list(parts))
     arguments = parser.parse_args()
     nltk.parse.chart.MAX_PARSE_TREES = 10**9
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(arguments.sentval, Path(os.environ["SENTVAL_DATA"]) / "annotated", Path(scratch))
+        bench = Bench(Path(scratch))
         for name in arguments.only:
             parts[name](bench)
 

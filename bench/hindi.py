@@ -1,17 +1,16 @@
-"""Measures the tools for AnnCorra on a small Hindi treebank, and prints the tables of docs/figures/hindi.md.
+"""Measures the tools for AnnCorra on a small Hindi treebank, and prints the tables of docs/figures.md.
 
-SENTVAL_DATA=… python bench/hindi.py --sentval target/release/sentval
+SENTVAL_DATA=… python bench/hindi.py
 """
 
 import argparse
 import json
-import os
-import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from running import CORPORA, SENTVAL, Argument, run
 from tables import heading, row
 
 TRAINING_SENTENCES = 270
@@ -23,8 +22,6 @@ CLASSES = ["--classes", "classes"]
 WITHOUT_PUNCTUATION = "DELETE_LABEL punct\n"
 PLAIN_PCFG = ["--grammars", "0"]
 
-Argument = str | Path
-
 
 def cells(record: Any, *names: str) -> list[str]:
     return [f"{record[name]:.1f}" for name in names]
@@ -32,24 +29,18 @@ def cells(record: Any, *names: str) -> list[str]:
 
 @dataclass
 class Bench:
-    sentval: Path
-    corpora: Path
     work: Path
 
     def run(self, *arguments: Argument, output: str = "output") -> None:
         """Runs sentval in the work folder with its output in a file."""
-        with (self.work / output).open("wb") as file:
-            command: list[Argument] = [self.sentval, "--threads", "1", *arguments]
-            done = subprocess.run(command, cwd=self.work, stdout=file, stderr=subprocess.PIPE, check=False)
-        if done.returncode != 0:
-            raise SystemExit(done.stderr.decode())
+        run(SENTVAL, "--threads", 1, *arguments, target=self.work / output, cwd=self.work)
 
     def json(self, *arguments: Argument) -> Any:
         self.run(*arguments, "--format", "json")
         return json.loads((self.work / "output").read_text())
 
     def prepare(self, classes: Path | None) -> None:
-        treebank = self.corpora / "ud-hindi-hdtb"
+        treebank = CORPORA / "ud-hindi-hdtb"
         sentences = (treebank / "dev.conllu").read_text().split("\n\n")
         (self.work / "test.conllu").symlink_to(treebank / "test.conllu")
         (self.work / "no-punctuation.prm").write_text(WITHOUT_PUNCTUATION)
@@ -63,11 +54,12 @@ class Bench:
         if classes:
             (self.work / "classes").symlink_to(classes)
         else:
-            self.run("tag", "classes", *sorted((self.corpora / "hindi-text").glob("[pwx]*.txt")), "-o", "classes")
+            self.run("tag", "classes", *sorted((CORPORA / "hindi-text").glob("[pwx]*.txt")), "-o", "classes")
 
-    def tag(self, gold: str, *text: str) -> Any:
-        self.run("tag", "run", "-m", "tagger", *(text or [gold]), output="predicted")
-        return self.json("tag", "eval", gold, "predicted")
+    def score(self, command: str, gold: str, *text: str) -> Any:
+        """Runs the last model that `tag` or `parse` trained, on the words of `gold` unless a text is given."""
+        self.run(command, "run", "-m", "model", *(text or [gold]), output="predicted")
+        return self.json(command, "eval", gold, "predicted")
 
     def taggers(self) -> None:
         heading("Treebank", "Tagger", "Training data", "Unseen", "Unseen, own groups")
@@ -80,18 +72,18 @@ class Bench:
         for style in reversed(STYLES):
             for method, options in methods.items():
                 train, test = f"{style}.train", f"{style}.test"
-                self.run("tag", "train", train, *options, "-o", "tagger")
-                records = [self.tag(train), self.tag(test), self.tag(test, "--tokenized", "words.txt")]
+                self.run("tag", "train", train, *options, "-o", "model")
+                records = [
+                    self.score("tag", train),
+                    self.score("tag", test),
+                    self.score("tag", test, "--tokenized", "words.txt"),
+                ]
                 row(style, method, *(", ".join(cells(one, "tag_accuracy", "chunk_accuracy")) for one in records))
         heading("Word groups", "Precision", "Recall", "F1")
         row("From the treebank's tokens", *cells(records[2]["groups"], "precision", "recall", "f1"))
-        row("From raw text", *cells(self.tag(test, "raw.txt")["groups"], "precision", "recall", "f1"))
+        row("From raw text", *cells(self.score("tag", test, "raw.txt")["groups"], "precision", "recall", "f1"))
         ungrouped = self.json("parse", "eval", test, "test.conllu", "--from", "anncorra")["metrics"]["words"]
         row("Joining nothing", *cells(ungrouped, "precision", "recall", "f1"))
-
-    def parse(self, gold: str, *text: str) -> Any:
-        self.run("parse", "run", "-m", "parser", *(text or [gold]), output="predicted")
-        return self.json("parse", "eval", gold, "predicted")
 
     def parsers(self) -> None:
         heading("PCFG", "Training data", "Unseen", "Unseen, without punctuation", "UAS, LAS")
@@ -104,26 +96,26 @@ class Bench:
         }
         train, test = f"{OWN}.train", f"{OWN}.test"
         for method, options in methods.items():
-            self.run("parse", "train", train, "--method", "pcfg", *options, "-o", "parser")
-            seen, unseen = self.parse(train), self.parse(test)
+            self.run("parse", "train", train, "--method", "pcfg", *options, "-o", "model")
+            seen, unseen = self.score("parse", train), self.score("parse", test)
             strict = self.json("parse", "eval", test, "predicted", "--parameters", "no-punctuation.prm")
             assert unseen["valid_sentences"] == strict["valid_sentences"] == unseen["sentences"]
             brackets = (", ".join(cells(one, "recall", "precision")) for one in (seen, unseen, strict))
             row(method, *brackets, ", ".join(cells(unseen, "uas", "las")))
         heading("Default PCFG", "Recall, precision", "UAS, LAS")
         for style in (style for style in STYLES if style != OWN):
-            self.run("parse", "train", f"{style}.train", "--method", "pcfg", "-o", "parser")
-            unseen = self.parse(f"{style}.test")
+            self.run("parse", "train", f"{style}.train", "--method", "pcfg", "-o", "model")
+            unseen = self.score("parse", f"{style}.test")
             row(style, ", ".join(cells(unseen, "recall", "precision")), ", ".join(cells(unseen, "uas", "las")))
 
     def from_text(self) -> None:
         heading("Default PCFG, own labels", "Recall, precision", "UAS, LAS", "Sentences, F1")
-        self.run("parse", "train", f"{OWN}.train", "--method", "pcfg", "-o", "parser")
+        self.run("parse", "train", f"{OWN}.train", "--method", "pcfg", "-o", "model")
         for name, text in {
             "From the treebank's tokens": ["--tokenized", "words.txt"],
             "From raw text": ["raw.txt"],
         }.items():
-            record = self.parse(f"{OWN}.test", *text)
+            record = self.score("parse", f"{OWN}.test", *text)
             brackets = ", ".join(cells(record, "recall", "precision")) if "recall" in record else ""
             row(name, brackets, ", ".join(cells(record, "uas", "las")), *cells(record["metrics"]["sentences"], "f1"))
 
@@ -137,11 +129,10 @@ class Bench:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sentval", type=Path, default=Path("target/release/sentval"))
     parser.add_argument("--classes", type=Path, help="word classes of the plain Hindi text, if they are at hand")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
-        bench = Bench(arguments.sentval.resolve(), Path(os.environ["SENTVAL_DATA"]) / "annotated", Path(work))
+        bench = Bench(Path(work))
         bench.prepare(arguments.classes and arguments.classes.resolve())
         bench.taggers()
         bench.parsers()

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `sentval lm` beside KenLM, and prints the tables of docs/figures/lm.md.
+"""Measures `sentval lm` beside KenLM, and prints the tables of docs/figures.md.
 
     KENLM_BIN=kenlm/build/bin SENTVAL_DATA=data python3 bench/lm.py --work /tmp/lm-bench
 
@@ -16,41 +16,15 @@ import random
 import re
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-SENTVAL = ROOT / "target/release/sentval"
+from running import DATA, ROOT, SENTVAL, Run, run
+
 QUERIES = ROOT / "target/release/examples/lm_queries"
 TEST_WORDS = 5_000_000
 BUDGET_CASE = (70, 5)
 Results = dict[str, float]
-
-
-@dataclass
-class Run:
-    seconds: float
-    processor_seconds: float
-    megabytes: float
-    output: str
-
-
-def run(*command: object, source: Path | None = None, target: Path | None = None) -> Run:
-    """Runs a command with its standard input and output redirected, and keeps its standard error and any output."""
-    with open(source or os.devnull, "rb") as stdin, open(target or os.devnull, "wb") as stdout:
-        start = time.perf_counter()
-        # GNU time reports the command's own peak; a child of this process would start with ours.
-        timed = ["/usr/bin/time", "--format", "%U %S %M", *map(str, command)]
-        kept = stdout if target else subprocess.PIPE
-        done = subprocess.run(timed, stdin=stdin, stdout=kept, stderr=subprocess.PIPE, check=False)
-        seconds = time.perf_counter() - start
-    if done.returncode != 0:
-        sys.exit(f"{command[0]} failed: {done.stderr.decode(errors='replace')}")
-    output = ((done.stdout or b"") + done.stderr).decode(errors="replace")
-    user, system, kilobytes = map(float, output.split()[-3:])
-    return Run(seconds, user + system, kilobytes / 1024, output)
 
 
 def best(repeats: int, measure: Callable[[], float]) -> float:
@@ -70,7 +44,7 @@ def prepare_text(work: Path, millions: list[int]) -> None:
     wanted = {work / f"{count}m.txt": count * 1_000_000 for count in millions} | {work / "test.txt": TEST_WORDS}
     if all(path.exists() for path in wanted):
         return
-    lines = list(sentences(Path(os.environ["SENTVAL_DATA"])))
+    lines = list(sentences(DATA))
     random.Random(1).shuffle(lines)
     for path, words in wanted.items():
         with path.open("wb") as out:
@@ -119,11 +93,7 @@ class Case:
         self.file("kenlm.arpa").unlink()
         results["train"] = best(self.repeats, lambda: self.train("fast").seconds)
         results["train_compact"] = self.train("compact", "--layout", "compact").seconds
-        ngrams = sum(
-            json.loads(run(SENTVAL, "lm", "info", self.file("fast"), "--format", "json").output.split("\n")[0])[
-                "ngrams"
-            ]
-        )
+        ngrams = sum(run(SENTVAL, "lm", "info", self.file("fast"), "--format", "json").records()[0]["ngrams"])
         sizes = {
             f"{name}_bytes": self.file(name).stat().st_size / ngrams for name in ["probing", "trie", "fast", "compact"]
         }
@@ -143,7 +113,12 @@ class Case:
         benchmark, ids = [self.kenlm / "kenlm_benchmark", "-m", self.file(name)], self.file(f"{name}.ids")
         run(*benchmark, "-v", source=self.test, target=ids)
         pattern = r"Seconds per query excluding load, CPU: (\S+)"
-        return lambda: float(re.findall(pattern, run(*benchmark, "-q", "-t", 1, source=ids).output)[0])
+
+        def measure() -> float:
+            done = run(*benchmark, "-q", "-t", 1, source=ids)
+            return float(re.findall(pattern, done.output + done.messages)[0])
+
+        return measure
 
     def queries(self) -> Results:
         """Processor time on one thread: the best of three, with the programs taking turns to meet the same noise."""
@@ -162,7 +137,7 @@ class Case:
         for _ in range(3):
             turn = {name: measure() for name, measure in measures.items()}
             for name in ["fast", "compact"]:
-                own = json.loads(run(QUERIES, self.file(name), self.test).output.split("\n")[0])
+                own = run(QUERIES, self.file(name), self.test).records()[0]
                 turn |= {f"{name}_{key}": value for key, value in own.items()}
             results = {name: min(value, results.get(name, value)) for name, value in turn.items()}
         return results

@@ -1,15 +1,12 @@
-"""Measures the PCFG and the lexicalized parser beside NLTK's, and prints the tables of docs/figures/parse.md.
+"""Measures the PCFG and the lexicalized parser beside NLTK's, and prints the tables of docs/figures.md.
 
 pip install nltk
-SENTVAL_DATA=… python bench/parse.py --sentval target/release/sentval
+SENTVAL_DATA=… python bench/parse.py
 """
 
 import argparse
 import json
-import os
 import re
-import resource
-import subprocess
 import tempfile
 import time
 from collections import Counter
@@ -18,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import nltk  # type: ignore[import-untyped, import-not-found, unused-ignore]
+from running import CORPORA, SENTVAL, Argument, run
 from tables import heading, row
 
 CLASSES = ["--classes", "english"]
@@ -34,8 +32,6 @@ PUNCTUATION = {",", ":", "``", "''", "."}
 # NLTK takes minutes for a sentence of ordinary length.
 NLTK_WORDS = 10
 NLTK_SENTENCES = 2
-
-Argument = str | Path
 
 
 def read_trees(path: Path) -> list[Any]:
@@ -81,28 +77,20 @@ def independent_f1(gold: Path, predicted: Path) -> float:
 
 @dataclass
 class Bench:
-    sentval: Path
-    corpora: Path
     work: Path
 
     def run(self, *arguments: Argument, output: str = "output") -> float:
         """Runs sentval on one thread with its output in a work file, and returns its processor seconds."""
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        with (self.work / output).open("wb") as file:
-            command = [self.sentval, *arguments, "--threads", "1"]
-            done = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, check=False)
-        if done.returncode != 0:
-            raise SystemExit(done.stderr.decode())
-        return float(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+        return run(SENTVAL, *arguments, "--threads", 1, target=self.work / output).processor_seconds
 
     def train(self, treebank: str, *options: Argument) -> list[str]:
         """Trains the model `model`, and returns the cells for its seconds and its size."""
-        seconds = self.run("parse", "train", self.corpora / treebank, *options, "--output", self.work / "model")
+        seconds = self.run("parse", "train", CORPORA / treebank, *options, "--output", self.work / "model")
         return [f"{seconds:.1f}", f"{(self.work / 'model').stat().st_size / 1e6:.1f}"]
 
     def score(self, treebank: str, *options: str, model: Argument | None = None) -> list[str]:
         """The cells for a model's accuracy and for its tokens a second."""
-        gold, predicted = self.corpora / treebank, self.work / "predicted"
+        gold, predicted = CORPORA / treebank, self.work / "predicted"
         seconds = self.run("parse", "run", "--model", model or self.work / "model", gold, *options, output="predicted")
         self.run("corpus", "stats", gold, "--format", "json")
         speed = f"{round(json.loads((self.work / 'output').read_text())['tokens'] / seconds, -2):,.0f}"
@@ -142,7 +130,7 @@ class Bench:
 
     def peer(self) -> None:
         """Times both on short sentences of the training split, since NLTK has no model of unknown words."""
-        trees = read_trees(self.corpora / "wsj-sample/train.mrg")
+        trees = read_trees(CORPORA / "wsj-sample/train.mrg")
         short = [tree.leaves() for tree in trees if tree.label() == "S" and len(tree.leaves()) == NLTK_WORDS]
         grammar = nltk.induce_pcfg(nltk.Nonterminal("S"), [rule for tree in trees for rule in tree.productions()])
         parser, began = nltk.ViterbiParser(grammar, max_time=None), time.process_time()
@@ -159,11 +147,10 @@ class Bench:
 def main() -> None:
     tables = ["wsj", "hindi", "ablations", "english", "peer"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sentval", type=Path, default=Path("target/release/sentval"))
     parser.add_argument("--only", nargs="+", choices=tables, default=tables)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
-        bench = Bench(arguments.sentval.resolve(), Path(os.environ["SENTVAL_DATA"]) / "annotated", Path(work))
+        bench = Bench(Path(work))
         for table in arguments.only:
             getattr(bench, table)()
 

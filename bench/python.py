@@ -1,40 +1,31 @@
 #!/usr/bin/env python3
-"""Measures the Python package beside KenLM's module and the command line, for docs/figures/python.md.
+"""Measures the Python package beside KenLM's module, for docs/figures.md.
 
     pip install . kenlm pyarrow && cargo build --release
     KENLM_BIN=kenlm/build/bin SENTVAL_DATA=data python3 bench/python.py --work /tmp/lm-bench
 
-The texts are those of bench/lm.py, and the models are kept in the work folder. SENTVAL names another program than the
-release. Every time is processor time on one thread, the best of some rounds in which the rivals take turns.
+The texts are those of bench/lm.py, and the models are kept in the work folder. Every time is processor time on one thread, the best of some rounds in which the rivals take turns.
 """
 
 import argparse
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import kenlm as real
 import pyarrow
-from lm import ROOT, prepare_text, run
+from lm import prepare_text
+from running import SENTVAL, run
 from tables import heading, row
-from texts import first_words, paragraphs
+from texts import first_words
 
 import sentval
 from sentval import kenlm
 
-SENTVAL = os.environ.get("SENTVAL", ROOT / "target/release/sentval")
 MILLIONS, ORDER, TEST_WORDS = 5, 5, 500_000
-CHECKED_WORDS = {"--fast": 160_000, "with the encoder": 8_000}
-SOURCES = ["text/simple-wikipedia", "text/openstax", "text/ebooks", "text/digitalgov"]
-CHECKING = """
-import sys, sentval
-sentval.set_threads(1)
-checker, text = sentval.Checker(fast="--fast" in sys.argv), open(sys.argv[1], encoding="utf-8").read()
-"""
 
 
 def best_of(rounds: int, rivals: list[Callable[[], float]]) -> list[float]:
@@ -119,44 +110,13 @@ def scoring(work: Path, rounds: int) -> None:
         report(f"`score_batch` on {name}; KenLM loops", [timed(each_sentence, real, theirs, lines), *ours])
 
 
-def prose(words: int) -> Iterator[str]:
-    for source in SOURCES:
-        yield from first_words(paragraphs(source), words // len(SOURCES))
-
-
-def processor_seconds(*command: object) -> float:
-    return run(*command, target=Path(os.devnull)).processor_seconds
-
-
-def checking(work: Path, rounds: int) -> None:
-    heading(
-        "Words a second, start to exit", "`sentval check`", "`check` of the whole text", "`check_batch` of paragraphs"
-    )
-    for mode, words in CHECKED_WORDS.items():
-        path, flags = work / "python-prose.txt", [mode] if mode.startswith("--") else []
-        path.write_text("\n\n".join(prose(words)), encoding="utf-8")
-        commands: list[list[object]] = [
-            # Findings make the status 1, which is no failure.
-            ["sh", "-c", '"$@"; [ $? -le 1 ]', "sh", SENTVAL, "check", "--threads", 1, "--format", "json"],
-            [sys.executable, "-c", CHECKING + "checker.check(text)"],
-            [sys.executable, "-c", CHECKING + "checker.check_batch(text.split('\\n\\n'))"],
-        ]
-        peer, *ours = best_of(rounds, [partial(processor_seconds, *command, path, *flags) for command in commands])
-        count = len(path.read_text(encoding="utf-8").split())
-        row(mode, f"{count / peer:,.0f}", *(f"{count / own:,.0f} = **{peer / own:.0%}**" for own in ours))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--work", type=Path, required=True, help="the folder for texts and models")
-    parser.add_argument("--only", choices=["scoring", "checking"])
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     sentval.set_threads(1)
-    if arguments.only != "checking":
-        scoring(arguments.work, rounds=7)
-    if arguments.only != "scoring":
-        checking(arguments.work, rounds=3)
+    scoring(arguments.work, rounds=7)
 
 
 if __name__ == "__main__":

@@ -8,16 +8,14 @@ The text is every twentieth sentence of annotated/brown, with its marks put back
 
 import argparse
 import json
-import os
 import re
 import statistics
-import subprocess
 from pathlib import Path
 from typing import Any
 
+from running import DATA, ROOT, SENTVAL, run
 from tables import heading, row
 
-ROOT = Path(__file__).resolve().parent.parent
 SIGNALS = ["ngram", "chunked", "relation"]
 PLOTS = {"N-grams": "ngram", "Chunked-off": "chunked", "Relations": "relation", "Chunked-off against N-grams": "both"}
 LEAST_TOKENS = 5
@@ -41,26 +39,24 @@ def sentences(data: Path) -> list[tuple[str, int, bool]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sentval", type=Path, default=ROOT / "target/release/sentval")
     parser.add_argument("--page", type=Path, help="keep the whole report here")
     arguments = parser.parse_args()
-    brown = sentences(Path(os.environ["SENTVAL_DATA"]))
+    brown = sentences(DATA)
 
-    def run(*options: str) -> str:
-        command = [arguments.sentval, *options, "--signals", ",".join(SIGNALS)]
+    def sentval(*options: str) -> str:
         text = "".join(sentence + "\n" for sentence, _, _ in brown)
-        return subprocess.run(command, input=text, stdout=subprocess.PIPE, check=True, text=True).stdout
+        return run(SENTVAL, *options, "--signals", ",".join(SIGNALS), source=text).output
 
-    page = run("report", "--title", "The Brown corpus", "--output", "-")
+    page = sentval("report", "--title", "The Brown corpus", "--output", "-")
     if arguments.page:
         arguments.page.write_text(page)
     for svg, title in re.findall(r'(<svg [^>]*aria-label="([^"]*)".*?</svg>)', page, re.DOTALL):
         if title in PLOTS:
             without_sentences = re.sub(r"<title>.*?</title>", "", svg)
-            (ROOT / f"docs/figures/brown-{PLOTS[title]}.svg").write_text(without_sentences + "\n")
+            (ROOT / f"docs/images/brown-{PLOTS[title]}.svg").write_text(without_sentences + "\n")
 
     scores: list[dict[str, Any]] = [
-        json.loads(line)["signals"] for line in run("score", "--format", "json").splitlines()
+        json.loads(line)["signals"] for line in sentval("score", "--format", "json").splitlines()
     ]
     heading("Sentences", "Model", "Median for each token", "Worst 5%", "Below the threshold")
     for name, wanted in ("with a name", True), ("without", False):

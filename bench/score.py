@@ -8,17 +8,16 @@ SENTVAL_DATA names the folder that holds annotated/, errors/ and text/:
 import argparse
 import json
 import math
-import os
 import random
-import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from check import run, saved, sentences
+from running import DATA, SENTVAL, Argument, run
 from tables import heading, row
+from texts import as_lines, labelled_sentences
 
 SIGNALS = ["ngram", "chunked", "category", "relation", "parse", "encoder"]
 SWAPS = 3
@@ -28,9 +27,8 @@ TIMED_SENTENCES = 1_500
 Record = dict[str, Any]
 
 
-def records(command: list[str], texts: list[str]) -> list[Record]:
-    done = subprocess.run(command, input="\n".join(texts) + "\n", capture_output=True, encoding="utf-8", check=True)
-    return [json.loads(line) for line in done.stdout.split("\n") if line]
+def records(command: list[Argument], texts: list[str]) -> list[Record]:
+    return run(*command, source=as_lines(texts)).records()
 
 
 def values(scored: list[Record], signal: str) -> list[float]:
@@ -60,14 +58,14 @@ def with_unseen_names(text: str, rows: list[list[str]], chance: random.Random) -
     return swapped + rest
 
 
-def names(score: list[str], sentval: str, plain: Path, data: Path, split: str) -> None:
+def names(score: list[Argument], plain: Path, split: str) -> None:
     chance = random.Random(1)
-    marked = blocks(data / "annotated" / "uner-english-ewt" / f"{split}.iob2")
+    marked = blocks(DATA / "annotated" / "uner-english-ewt" / f"{split}.iob2")
     pairs = [(text, with_unseen_names(text, rows, chance)) for text, rows in marked for _ in range(SWAPS)]
     texts = [text for pair in pairs if pair[0] != pair[1] for text in pair]
     scored = records([*score, "--signals", "ngram,chunked"], texts)
     models = {
-        "plain trigrams": [record["log10"] for record in records([sentval, "lm", "score", str(plain)], texts)],
+        "plain trigrams": [record["log10"] for record in records([SENTVAL, "lm", "score", str(plain)], texts)],
         "`ngram`": values(scored, "ngram"),
         "`chunked`": values(scored, "chunked"),
     }
@@ -84,11 +82,11 @@ def preferred(first: list[float], second: list[float]) -> str:
     return f"{100 * wins / len(first):.1f}"
 
 
-def subjects(score: list[str], data: Path) -> None:
+def subjects(score: list[Argument]) -> None:
     """Subjects and verbs as annotators marked them, so that the chunk grammar does not choose its own test."""
     pairs = []
     for corpus, split in [(corpus, split) for corpus in ("gum-open", "ud-english-ewt") for split in ("dev", "test")]:
-        for _, rows in blocks(data / "annotated" / corpus / f"{split}.conllu"):
+        for _, rows in blocks(DATA / "annotated" / corpus / f"{split}.conllu"):
             for _, word, _, kind, _, _, head, relation, *_ in rows:
                 verb = rows[int(head) - 1]
                 if relation == "nsubj" and verb[3] == "VERB" and kind in ("NOUN", "PROPN"):
@@ -113,7 +111,7 @@ def corrected(record: Record) -> str:
     return " ".join(text.split())
 
 
-def corrections(score: list[str], path: Path) -> None:
+def corrections(score: list[Argument], path: Path) -> None:
     labelled = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
     labelled = [record for record in labelled if corrected(record) != " ".join(record["text"].split())]
     originals = records([*score, "--explain"], [record["text"] for record in labelled])
@@ -134,44 +132,41 @@ def corrections(score: list[str], path: Path) -> None:
     row(str(len(hits)), f"{100 * sum(hits) / len(hits):.1f}", f"{100 * sum(by_chance) / len(hits):.1f}")
 
 
-def speed(score: list[str], data: Path, scratch: Path) -> None:
-    text = "".join(sentences(data, "cweb-dev")[:TIMED_SENTENCES])
-    source = saved(scratch / "timed.txt", text)
+def speed(score: list[Argument]) -> None:
+    text = as_lines(labelled_sentences("cweb-dev")[:TIMED_SENTENCES])
     heading("Signals", "Words a second of processor time")
     for signals in [",".join(SIGNALS), *SIGNALS]:
-        took = run([*score, "--threads", "1", "--signals", signals], source)
+        took = run(*score, "--threads", 1, "--signals", signals, source=text)
         row(
             "all" if "," in signals else f"`{signals}`",
-            f"{len(text.split()) / took.cpu_seconds:,.0f}",
+            f"{len(text.split()) / took.processor_seconds:,.0f}",
         )
 
 
 def main() -> None:
     parts = ["names", "subjects", "corrections", "speed"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sentval", default="target/release/sentval")
     parser.add_argument("--model", default="english")
     parser.add_argument("--plain", type=Path, help="a plain trigram model; by default one is trained on text/")
     parser.add_argument("--split", default="test", help="of the sentences with names")
     parser.add_argument("--errors", type=Path, help="labelled errors, in place of wi-dev")
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
     arguments = parser.parse_args()
-    data, sentval = Path(os.environ["SENTVAL_DATA"]), arguments.sentval
-    score = [sentval, "score", "--format", "json", "--model", arguments.model]
+    score: list[Argument] = [SENTVAL, "score", "--format", "json", "--model", arguments.model]
     with tempfile.TemporaryDirectory() as folder:
         if "names" in arguments.only:
             plain = arguments.plain or Path(folder) / "plain.lm"
             if not arguments.plain:
                 options = ["--order", "3", "--tokenizer", "sentval-lower", "--prune", "0", "5", "10"]
-                corpus = sorted((data / "text").glob("*.txt"))
-                subprocess.run([sentval, "lm", "train", *corpus, *options, "--output", plain], check=True)
-            names(score, sentval, plain, data, arguments.split)
+                corpus = sorted((DATA / "text").glob("*.txt"))
+                run(SENTVAL, "lm", "train", *corpus, *options, "--output", plain)
+            names(score, plain, arguments.split)
         if "subjects" in arguments.only:
-            subjects(score, data)
+            subjects(score)
         if "corrections" in arguments.only:
-            corrections(score, arguments.errors or data / "errors" / "wi-dev.jsonl")
+            corrections(score, arguments.errors or DATA / "errors" / "wi-dev.jsonl")
         if "speed" in arguments.only:
-            speed(score, data, Path(folder))
+            speed(score)
 
 
 if __name__ == "__main__":

@@ -5,32 +5,22 @@ SENTVAL_DATA=… python bench/scorers.py --evalb EVALB/evalb --conll conll18_ud_
 
 import argparse
 import json
-import os
 import random
 import re
-import resource
-import subprocess
 import sys
 import tempfile
 from itertools import pairwise
 from pathlib import Path
 
+from running import CORPORA, SENTVAL, Argument, run
 from tables import heading, row
 
 METRICS = {"UFeats": "features", "AllTags": "all_tags"}
 
-Argument = str | Path
-
-
-def cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
 
 def timed(*command: Argument) -> tuple[str, float]:
-    began = cpu_seconds()
-    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    return output, cpu_seconds() - began
+    done = run(*command)
+    return done.output, done.processor_seconds
 
 
 def damaged_tree(tree: str, chance: random.Random) -> str:
@@ -64,28 +54,28 @@ def damaged_sentence(sentence: str, chance: random.Random) -> str:
     return "".join("\t".join(cells) + "\n" for cells in rows if cells) + "\n"
 
 
-def brackets(sentval: Path, evalb: Path, corpora: Path, work: Path) -> None:
-    trees, _ = timed(sentval, "corpus", "convert", corpora / "wsj-sample/train.mrg", "--to", "brackets")
+def brackets(evalb: Path, work: Path) -> None:
+    trees, _ = timed(SENTVAL, "corpus", "convert", CORPORA / "wsj-sample/train.mrg", "--to", "brackets")
     # evalb's buffers hold no more.
     short = [tree for tree in trees.splitlines() if tree.count("(") < 190]
     chance = random.Random(1)
     (work / "gold").write_text("".join(f"{tree}\n" for tree in short))
     (work / "test").write_text("".join(f"{damaged_tree(tree, chance)}\n" for tree in short))
-    files: list[Argument] = ["-p", corpora / "evalb/nk.prm", work / "gold", work / "test"]
+    files: list[Argument] = ["-p", CORPORA / "evalb/nk.prm", work / "gold", work / "test"]
     theirs, their_seconds = timed(evalb, *files)
-    ours, seconds = timed(sentval, "parse", "eval", "--format", "evalb", *files)
+    ours, seconds = timed(SENTVAL, "parse", "eval", "--format", "evalb", *files)
     # evalb has changed its totals and its rows for unscored sentences since its sample was made.
     compared = [re.findall(r"^ *\d+ +\d+ +0 .*|^\w.* = .*", report, re.MULTILINE) for report in (ours, theirs)]
     assert compared[0] == compared[1], next(pair for pair in zip(*compared) if pair[0] != pair[1])
     row("evalb", f"{len(compared[0])} lines of the report", f"{their_seconds:.2f}", f"{seconds:.2f}")
 
 
-def dependencies(sentval: Path, scorer: Path, corpora: Path, work: Path) -> None:
-    gold, chance = corpora / "ud-english-ewt/dev.conllu", random.Random(1)
+def dependencies(scorer: Path, work: Path) -> None:
+    gold, chance = CORPORA / "ud-english-ewt/dev.conllu", random.Random(1)
     sentences = gold.read_text().strip().split("\n\n")
     (work / "test").write_text("".join(damaged_sentence(sentence, chance) for sentence in sentences))
     theirs, their_seconds = timed(sys.executable, scorer, "--counts", gold, work / "test")
-    ours, seconds = timed(sentval, "parse", "eval", "--format", "json", gold, work / "test")
+    ours, seconds = timed(SENTVAL, "parse", "eval", "--format", "json", gold, work / "test")
     table = [[cell.strip() for cell in line.split("|")] for line in theirs.splitlines()[2:15]]
     for name, *counts in table:
         own = json.loads(ours)["metrics"][METRICS.get(name, name.lower())]
@@ -95,15 +85,13 @@ def dependencies(sentval: Path, scorer: Path, corpora: Path, work: Path) -> None
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sentval", type=Path, default=Path("target/release/sentval"))
     parser.add_argument("--evalb", type=Path, required=True)
     parser.add_argument("--conll", type=Path, required=True)
     arguments = parser.parse_args()
-    corpora = Path(os.environ["SENTVAL_DATA"]) / "annotated"
     heading("Scorer", "Equal", "Its seconds", "sentval's")
     with tempfile.TemporaryDirectory() as work:
-        brackets(arguments.sentval.resolve(), arguments.evalb.resolve(), corpora, Path(work))
-        dependencies(arguments.sentval.resolve(), arguments.conll, corpora, Path(work))
+        brackets(arguments.evalb.resolve(), Path(work))
+        dependencies(arguments.conll, Path(work))
 
 
 if __name__ == "__main__":

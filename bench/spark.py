@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `sentval.spark` on a standalone cluster beside the command line, for docs/figures/python.md.
+"""Measures `sentval.spark` on a standalone cluster beside the command line, for docs/figures.md.
 
     pip install '.[spark]' && cargo build --release
     SENTVAL_DATA=data python3 bench/spark.py --work /tmp/spark-bench
@@ -7,7 +7,7 @@
 It starts a master and two workers of one core each on 127.0.0.1. Both sides read JSON Lines and write each record with
 its score, and the scores must be equal. Spark's time is the processor time of the driver, the master, the workers, the
 executors and their Python processes, after a small job has warmed them up. Last, a worker is killed in mid-job.
-Linux only. SENTVAL names another program than the release.
+Linux only.
 """
 
 import argparse
@@ -28,15 +28,14 @@ from pathlib import Path
 from typing import Any
 
 import pyspark
-from lm import ROOT, run
 from pyspark.sql import SparkSession
+from running import ROOT, SENTVAL, run
 from tables import heading, row
 from texts import first_words, paragraphs, write_records
 
 import sentval
 from sentval import spark
 
-SENTVAL = os.environ.get("SENTVAL", ROOT / "target/release/sentval")
 HOST = "127.0.0.1"
 PARTITIONS, RECORD_WORDS, MODEL_WORDS = 8, 300, 3_000_000
 

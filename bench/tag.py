@@ -1,15 +1,13 @@
-"""Measures `sentval tag` beside CRFsuite and NLTK's TnT, and prints the tables of docs/figures/tag.md.
+"""Measures `sentval tag` beside CRFsuite and NLTK's TnT, and prints the tables of docs/figures.md.
 
 pip install python-crfsuite nltk conlleval
-SENTVAL_DATA=… python bench/tag.py --sentval target/release/sentval
+SENTVAL_DATA=… python bench/tag.py
 """
 
 import argparse
 import json
 import os
-import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,17 +15,16 @@ from typing import Any
 
 import conlleval  # type: ignore[import-untyped, import-not-found, unused-ignore]
 import tag_peers as peers
+from running import CORPORA, ROOT, SENTVAL, Argument, run
 from tables import heading, row
 
 # CRFsuite has reached its accuracy on the English Web Treebank by then.
 ITERATIONS = 50
 SPEED_RUNS = 3
-PROTEIN_TEMPLATES = Path(__file__).parent.parent / "examples/tag/proteins.templates"
+PROTEIN_TEMPLATES = ROOT / "examples/tag/proteins.templates"
 PROTEIN_OPTIONS = ["--l2", "200", "--dropout", "0.1", "--margin", "1.5", "--epochs", "30"]
 SEMINAR_OPTIONS = ["--classes", "english", "--dropout", "0.7", "--recall", "3", "--epochs", "30"]
 SEMINAR_FIELDS = ["--fields", "stime,etime,location,speaker"]
-
-Argument = str | Path
 
 
 @dataclass
@@ -63,18 +60,11 @@ def peer_score(gold: list[peers.Sentence], predicted: list[list[str]], has_spans
 
 @dataclass
 class Bench:
-    sentval: Path
-    corpora: Path
     work: Path
 
     def run(self, *arguments: Argument, output: str = "output") -> float:
         """Runs sentval with its output in a work file, and returns the seconds taken."""
-        with (self.work / output).open("wb") as file:
-            began = time.perf_counter()
-            done = subprocess.run([self.sentval, *arguments], stdout=file, stderr=subprocess.PIPE, check=False)
-        if done.returncode != 0:
-            raise SystemExit(done.stderr.decode())
-        return time.perf_counter() - began
+        return run(SENTVAL, *arguments, target=self.work / output).seconds
 
     def train(self, model: str, *arguments: Argument) -> float:
         return self.run("tag", "train", *arguments, "--output", self.work / model)
@@ -85,11 +75,11 @@ class Bench:
         return json.loads((self.work / "output").read_text())
 
     def read(self, name: str, task: Task) -> list[peers.Sentence]:
-        return peers.read(self.corpora / name, task.inputs, task.label)
+        return peers.read(CORPORA / name, task.inputs, task.label)
 
     def sentval_cell(self, task: Task, model: str, *options: Argument) -> str:
-        seconds = self.train(model, self.corpora / task.train, *task.column, *options)
-        record = self.score(model, self.corpora / task.test, task.column)
+        seconds = self.train(model, CORPORA / task.train, *task.column, *options)
+        record = self.score(model, CORPORA / task.test, task.column)
         if task.has_spans:
             predicted = peers.read(self.work / "predicted", [0], -1)
             by_conlleval = peer_score(self.read(task.test, task), [one.labels for one in predicted], True)
@@ -115,16 +105,16 @@ class Bench:
     def training_speed(self, peer_seconds: float) -> None:
         """The fewest epochs that reach CRFsuite's accuracy on the development split, with reading and features."""
         name = "ud-english-ewt/dev.conllu"
-        dev, train = self.read(name, TREEBANK), self.corpora / TREEBANK.train
+        dev, train = self.read(name, TREEBANK), CORPORA / TREEBANK.train
         labels, _ = peers.run_crfsuite(self.work / f"{TREEBANK.name}.crfsuite", peers.prepare(dev))
         target = peer_score(dev, labels, False)
         heading("Training", "dev accuracy", "test accuracy", "seconds", "times as fast")
         row(f"CRFsuite, {ITERATIONS} iterations", f"{target:.2f}", "above", f"{peer_seconds:.1f}", "1")
         for epochs in map(str, (3, 5, 8, 15)):
             self.train("quick", train, "--epochs", epochs)
-            if (accuracy := self.score("quick", self.corpora / name, [])["accuracy"]) >= target:
+            if (accuracy := self.score("quick", CORPORA / name, [])["accuracy"]) >= target:
                 break
-        on_test = self.score("quick", self.corpora / TREEBANK.test, [])["accuracy"]
+        on_test = self.score("quick", CORPORA / TREEBANK.test, [])["accuracy"]
         for threads in map(str, sorted({1, os.cpu_count() or 1})):
             seconds = self.train("quick", train, "--epochs", epochs, "--threads", threads)
             figures = f"{accuracy:.2f}", f"{on_test:.2f}", f"{seconds:.1f}", f"{peer_seconds / seconds:.1f}"
@@ -132,7 +122,7 @@ class Bench:
 
     def tagging_speed(self) -> None:
         """Text that no model has seen. sentval's time is its whole process: start, reading, features and writing."""
-        sentences = peers.read(self.corpora / CHUNKS.train, [0], 0)
+        sentences = peers.read(CORPORA / CHUNKS.train, [0], 0)
         words, tokens = self.work / "words", sum(len(sentence.rows) for sentence in sentences)
         words.write_text("".join("\n".join(sentence.words) + "\n\n" for sentence in sentences), encoding="utf-8")
         ready = peers.prepare(sentences)
@@ -157,7 +147,7 @@ class Bench:
             row(name, f"{round(own, -3):,.0f}", f"{own / peer:.1f}")
 
     def seminars(self) -> None:
-        train, test = (sorted((self.corpora / "cmu-seminars" / part).glob("*.txt")) for part in ("train", "test"))
+        train, test = (sorted((CORPORA / "cmu-seminars" / part).glob("*.txt")) for part in ("train", "test"))
         gold, fields = self.work / "seminars", SEMINAR_FIELDS[1].split(",")
         self.run("corpus", "convert", *train, *SEMINAR_FIELDS, "--to", "columns", output="training seminars")
         self.run("corpus", "convert", *test, *SEMINAR_FIELDS, "--to", "columns", output=gold.name)
@@ -195,7 +185,7 @@ class Bench:
             ("wikigold/test.conll", "name", []),
         ]:
             convert = ["corpus", "convert", "--rename", kinds, "--to", "columns"]
-            self.run(*convert, self.corpora / name, *options, output="gold")
+            self.run(*convert, CORPORA / name, *options, output="gold")
             self.run("tag", "run", self.work / "gold", "--column", column, output="fine")
             self.run(*convert, self.work / "fine", output="predicted")
             self.run("tag", "eval", self.work / "gold", self.work / "predicted", "--format", "json")
@@ -203,7 +193,7 @@ class Bench:
             row(name, column, f"{record.get('f1', record['accuracy']):.2f}")
 
     def proteins(self) -> None:
-        train, test = (self.corpora / "protein-qian-sejnowski" / part for part in ("train.txt", "test.txt"))
+        train, test = (CORPORA / "protein-qian-sejnowski" / part for part in ("train.txt", "test.txt"))
         self.train("plain", train)
         self.train("tuned", train, "--templates", PROTEIN_TEMPLATES, *PROTEIN_OPTIONS)
         heading("Proteins", "accuracy")
@@ -213,12 +203,11 @@ class Bench:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sentval", type=Path, default=Path("target/release/sentval"))
-    sentval, corpora = parser.parse_args().sentval, Path(os.environ["SENTVAL_DATA"]) / "annotated"
+    parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(sentval, corpora, Path(folder))
+        bench = Bench(Path(folder))
         hindi_classes = bench.work / "hindi classes"
-        bench.run("tag", "classes", *sorted((corpora / "hindi-text").glob("*.txt")), "--output", hindi_classes)
+        bench.run("tag", "classes", *sorted((CORPORA / "hindi-text").glob("*.txt")), "--output", hindi_classes)
         bench.seminars()
         bench.proteins()
         bench.hmm()

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import pycrfsuite  # type: ignore[import-untyped, import-not-found, unused-ignore]
-from nltk.tag import tnt  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
 
 @dataclass
@@ -86,6 +85,8 @@ def run_crfsuite(model: Path, ready: list[Any]) -> tuple[list[list[str]], float]
 
 
 def run_tnt(training: list[Sentence], sentences: list[Sentence]) -> list[list[str]]:
+    from nltk.tag import tnt  # type: ignore[import-untyped, import-not-found, unused-ignore]
+
     tagger: Any = tnt.TnT(C=True)
     tagger.train([list(zip(sentence.words, sentence.labels)) for sentence in training])
     return [[label for _, label in tagger.tag(sentence.words)] for sentence in sentences]

@@ -1,16 +1,15 @@
 #!/usr/bin/env python3
-"""Measures `sentval train`, and prints the tables of docs/figures/train.md.
+"""Measures `sentval train`, and prints the tables of docs/figures.md.
 
     SENTVAL_DATA=data python3 bench/train.py --work /tmp/train-bench [hindi] [house] [large]
 
 Each corpus is cut into blocks, of which a tenth are `dev`, for tuning, a tenth are `test` and the rest are trained on.
-The errors are made here, and share nothing with the trainer's generator. SENTVAL names another program than the
-release, and HOUSE another folder of HTML pages than that of Debian's postgresql-doc-15.
+The errors are made here, and share nothing with the trainer's generator. HOUSE names
+another folder of HTML pages than that of Debian's postgresql-doc-15.
 """
 
 import argparse
 import itertools
-import json
 import os
 import random
 import re
@@ -20,11 +19,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from lm import ROOT, run
+from running import DATA, SENTVAL, run
 from tables import heading, row
 
-SENTVAL = os.environ.get("SENTVAL", ROOT / "target/release/sentval")
-DATA = Path(os.environ.get("SENTVAL_DATA", "data"))
 HINDI_WORD = re.compile("([\u0900-\u0963]+)")
 HOUSE = "/usr/share/doc/postgresql-doc-15/html"
 PARTS = {"dev": 3, "test": 7}
@@ -45,15 +42,13 @@ def sentences(paragraphs: Iterable[str], boundary: str) -> list[str]:
     return [one for text in paragraphs for one in re.split(boundary, text) if 4 <= len(one.split()) <= 60]
 
 
-def checked(work: Path, *arguments: object) -> list[Verdict]:
-    passing_findings = ["sh", "-c", '"$@"; [ $? -le 1 ]', "-"]
-    run(*passing_findings, SENTVAL, "check", "--format", "json", *arguments, target=work / "verdicts.jsonl")
-    return [json.loads(line) for line in (work / "verdicts.jsonl").read_bytes().splitlines()]
+def checked(*arguments: object) -> list[Verdict]:
+    return run(SENTVAL, "check", "--format", "json", *arguments).records()
 
 
 def check(model: Path, texts: list[str], work: Path) -> list[Verdict]:
     (work / "input.txt").write_text("".join(f"{text}\n" for text in texts))
-    return checked(work, "--model", model, "--lines", work / "input.txt")
+    return checked("--model", model, "--lines", work / "input.txt")
 
 
 def percent(outcomes: Iterable[bool]) -> str:
@@ -131,7 +126,7 @@ def hindi(work: Path, part: str) -> None:
 
 def figures(model: Path | str, name: str, *options: str) -> dict[str, float]:
     done = run(SENTVAL, "eval", DATA / f"errors/{name}.jsonl", "--model", model, "--format", "json", *options)
-    found: dict[str, float] = json.loads(done.output.splitlines()[0])
+    found: dict[str, float] = done.records()[0]
     return found
 
 
@@ -149,7 +144,7 @@ def house(work: Path, part: str) -> None:
         "Model", "Held-out pages: flagged, %", "Findings", "FCE dev, F0.5", "W&I dev, F0.5", "Edited prose flagged, %"
     )
     for options, (name, model) in itertools.product([["--fast"], []], models.items()):
-        verdicts = checked(work, "--model", model, *options, *chapters[PARTS[part]])
+        verdicts = checked("--model", model, *options, *chapters[PARTS[part]])
         findings = sum(len(verdict["findings"]) for verdict in verdicts)
         learners = [figures(model, name, *options)["detection_f05"] for name in ("fce-dev", "wi-dev")]
         prose = figures(model, "edited-prose", *options)["clean_flagged"]

@@ -140,3 +140,23 @@ fn a_killed_run_leaves_the_old_model_whole() {
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!(fs::read(folder.path().join("model")).unwrap(), b"old");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_every_part_of_the_old_model_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("corpus.txt"), bare(4000).join("\n")).unwrap();
+    fs::create_dir(folder.path().join("parts")).unwrap();
+    let old = ["model", "parts/lexicon.sentval", "parts/judge.sentval"].map(|name| folder.path().join(name));
+    old.iter().for_each(|file| fs::write(file, "old").unwrap());
+    for output in ["model", "parts"] {
+        // The lexicon fits within this limit, and the judge does not.
+        let line = format!("trap '' XFSZ; ulimit -f 200; exec \"$0\" train corpus.txt --passes 0.1 --output {output}");
+        let mut shell = Command::new("sh");
+        let done = shell.args(["-c", &line, env!("CARGO_BIN_EXE_sentval")]).current_dir(&folder).output().unwrap();
+        let messages = String::from_utf8(done.stderr).unwrap();
+        assert!(done.status.code() == Some(2) && messages.contains("File too large"), "{messages}");
+    }
+    old.iter().for_each(|file| assert_eq!(fs::read(file).unwrap(), b"old"));
+    assert_eq!(fs::read_dir(folder.path().join("parts")).unwrap().count(), 2);
+}

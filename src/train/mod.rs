@@ -1,6 +1,7 @@
 //! `sentval train`: makes a checker from text.
 
 mod annotators;
+mod destination;
 mod summary;
 
 use std::path::PathBuf;
@@ -8,19 +9,20 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use clap::Args;
 use sentval_check::Advice;
-use sentval_check::train::{Options, PARTS, Sources, train, write_part};
+use sentval_check::train::{Options, Sources, train};
 use sentval_project::{Configs, Overrides};
-use sentval_store::{Store, Writer};
+use sentval_store::Store;
 use sentval_text::Input;
 
 use crate::Status;
 use crate::checking::probability;
 use crate::corpus::Figures;
-use crate::model::{open_model, part_file, refuse_overwriting};
+use crate::model::{open_model, refuse_overwriting};
 use crate::progress::Progress;
+use destination::Destination;
 
 /// The options that `--base` has no use for.
-const FOR_NEW_MODELS: [&str; 20] = [
+const FOR_NEW_MODELS: [&str; 21] = [
     "treebank",
     "annotators",
     "chunk_nouns",
@@ -30,6 +32,7 @@ const FOR_NEW_MODELS: [&str; 20] = [
     "keep_examples",
     "language",
     "marked",
+    "judged",
     "rare_words",
     "us_words",
     "gb_words",
@@ -92,6 +95,9 @@ pub struct Arguments {
     /// Corrected sentences: marked as [wrong→right], JSON Lines or M2
     #[arg(long, value_name = "FILE", num_args = 1..)]
     marked: Vec<PathBuf>,
+    /// More corrected sentences, which only the judges learn from
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    judged: Vec<PathBuf>,
     /// Lists of words, one on each line
     #[arg(long, value_name = "FILE", num_args = 1..)]
     words: Vec<PathBuf>,
@@ -133,6 +139,22 @@ pub struct Arguments {
     checkpoints: Option<PathBuf>,
 }
 
+impl Arguments {
+    /// The files that are read besides the text and the models.
+    fn other_inputs(&self) -> Vec<PathBuf> {
+        let sentences = [&self.marked, &self.judged, &self.treebank, &self.entities, &self.ablation];
+        let lists = [&self.words, &self.rare_words, &self.us_words, &self.gb_words, &self.misspellings];
+        sentences
+            .into_iter()
+            .chain(lists)
+            .flatten()
+            .chain(&self.language)
+            .chain(&self.pronunciations)
+            .cloned()
+            .collect()
+    }
+}
+
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     ensure!(
         arguments.passes.is_none_or(|passes| (0.001..=1000.0).contains(&passes)),
@@ -144,12 +166,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         "--base writes one file, so --output cannot be a folder"
     );
     let [corpus, unedited] = [documents(&arguments.corpus)?, documents(&arguments.unedited)?];
-    refuse_overwriting(
-        &[&corpus, &unedited, &arguments.marked, &arguments.words, &arguments.treebank, &arguments.entities]
-            .map(Vec::as_slice)
-            .concat(),
-        &arguments.output,
-    )?;
+    refuse_overwriting(&[&corpus[..], &unedited, &arguments.other_inputs()].concat(), &arguments.output)?;
     let inputs = |paths: &[PathBuf]| paths.iter().map(Input::new).collect();
     let mut sources = Sources {
         corpus: Input::all(&corpus),
@@ -157,6 +174,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         base: arguments.base.as_deref().map(open_model).transpose()?,
         unedited: inputs(&unedited),
         marked: inputs(&arguments.marked),
+        judged: inputs(&arguments.judged),
         language: arguments.language.map(Input::new),
         words: inputs(&arguments.words),
         rare_words: inputs(&arguments.rare_words),
@@ -170,14 +188,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         ..Sources::default()
     };
     // Whatever cannot be written should fail before the long work, not after it.
-    let is_folder = arguments.output.is_dir();
-    let file_of = |part| if is_folder { part_file(&arguments.output, part) } else { arguments.output.clone() };
-    let mut writers = vec![Writer::create(file_of(PARTS[0]))?];
-    ensure!(
-        !is_folder || sources.encoder.is_some() || !file_of("encoder").exists(),
-        "{} would be left without its judge; name it with --encoder, or remove it",
-        file_of("encoder").display()
-    );
+    let destination = Destination::open(&arguments.output, sources.encoder.is_some())?;
     if let Some(folder) = &arguments.checkpoints {
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     }
@@ -199,15 +210,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     }
     progress.stage("training");
     let trained = train(&sources, &options, &|message| progress.log(message))?;
-    for &(name, ref part) in &trained.parts {
-        if is_folder && name != PARTS[0] {
-            writers.push(Writer::create(file_of(name))?);
-        }
-        write_part(part, writers.last_mut().expect("there is one at least"))?;
-    }
-    for writer in writers {
-        writer.finish()?;
-    }
+    destination.write(&trained.parts)?;
     progress.log(&format!("wrote {}", arguments.output.display()));
     drop(progress);
     summary::print(&trained, arguments.format)?;

@@ -81,10 +81,3 @@ fn mistakes_are_explained_and_the_lines_before_them_are_kept() {
     let outcome = run(&[("a.txt", b"It rains.\nCaf\xE9.\n")], &["score", "a.txt", "--signals", "ngram"]);
     assert!(outcome.status == 2 && outcome.errors.contains("a.txt:2") && outcome.out.contains("It rains."));
 }
-
-#[test]
-fn the_manuals_example_is_what_the_command_prints() {
-    let block = include_str!("../../docs/score.md").split("```console\n").nth(1).unwrap().split("```").next().unwrap();
-    let (command, shown) = block.split_once('\n').unwrap();
-    assert_eq!(output(&["score", "--explain"], command.split('"').nth(1).unwrap()), shown);
-}

@@ -16,6 +16,7 @@ use crate::render::render;
 use crate::score::analysis::{Analysis, Taggers};
 use crate::score::pairs::Grammar;
 use crate::score::panel::Panel;
+use crate::score::signal::named;
 use crate::score::{ParseGap, Relations, Signal};
 use crate::{Error, Result};
 
@@ -84,8 +85,7 @@ impl std::str::FromStr for Advice {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let known = Self::ALL.into_iter().find(|advice| advice.name().eq_ignore_ascii_case(name.trim()));
-        known.ok_or_else(|| format!("expected one of {}", Self::ALL.map(Self::name).join(", ")))
+        named(name, "a kind of advice", Self::ALL, Self::name)
     }
 }
 

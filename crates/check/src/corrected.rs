@@ -41,6 +41,10 @@ impl Marked {
         Ok(texts)
     }
 
+    pub(crate) fn read_all(inputs: &[Input]) -> Result<Vec<Vec<Self>>> {
+        Ok(inputs.iter().map(Self::read_texts).collect::<Result<Vec<_>>>()?.concat())
+    }
+
     /// Puts the edits in order. Of two that overlap the first stays, since the sentence is right with either.
     fn new(text: String, mut edits: Vec<Edit>) -> Self {
         edits.sort_by_key(|edit| (edit.span.start, edit.span.end));

@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::advice::Advice;
 use crate::change::Action;
-use crate::evidence::{Evidence, FEATURES, Overview};
+use crate::evidence::{Evidence, Overview};
 use crate::fluency::Fluency;
 use crate::forest::{Forest, ROW};
 use crate::network::sigmoid;
+use crate::witness::FEATURES;
 
 /// The features of a contender: a candidate's own, and those that compare it with the others.
 pub const CONTENDER_FEATURES: usize = FEATURES + 8;

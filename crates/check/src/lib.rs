@@ -43,11 +43,14 @@ mod suspicions;
 mod tables;
 pub mod train;
 mod typos;
+mod verdict;
+mod witness;
 
 pub use advice::Advice;
-pub use checker::{Checker, Dialect, Finding, Settings, Verdict};
+pub use checker::{Checker, Dialect, Settings};
 pub use encoder::has_encoder;
 pub use error::{Error, Result};
 pub use marked::Marked;
 pub use records::mean_probabilities;
 pub use render::Edit;
+pub use verdict::{Finding, Verdict};

@@ -23,6 +23,11 @@ pub fn render(lexicon: &Lexicon, reading: &Reading<'_>, change: &Change) -> Edit
     let (words, tokens) = (&reading.words, &reading.sentence.tokens);
     let replace = |span: Range<usize>, fix: String| Edit { span: reading.bytes(span), fix };
     let fix = shown(lexicon, reading, change);
+    // In "one ,two" the space that is missing after the mark is the one before it.
+    let is_loose_mark = || start > 0 && words[start].spaced && leans_left(&words[start].key);
+    if change.action == Action::Respace && !words[end - 1].spaced && is_loose_mark() {
+        return Edit { span: tokens[start - 1].end..tokens[end - 1].end, fix };
+    }
     if change.action.changes_only_case() || change.action == Action::Respace {
         return replace(start..end, fix);
     }

@@ -8,7 +8,7 @@ pub(crate) mod pairs;
 pub(crate) mod panel;
 pub(crate) mod percentiles;
 pub(crate) mod relation;
-mod signal;
+pub(crate) mod signal;
 
 use std::collections::BTreeMap;
 
@@ -18,9 +18,8 @@ use sentval_store::Store;
 use sentval_text::{MAX_SENTENCE_TOKENS, Sentence};
 use serde::Serialize;
 
-use crate::checker::{Checker, Settings, Verdict};
 use crate::reading::Reading;
-use crate::{Error, Result};
+use crate::{Checker, Error, Result, Settings, Verdict};
 use analysis::Analysis;
 pub use analysis::NAME_COLUMN;
 pub use chunked::PREFIX as CHUNKED_PREFIX;
@@ -228,7 +227,7 @@ impl Examiner {
     }
 
     fn values_of_one(&self, sentence: &Sentence, explains: bool) -> Values {
-        let (lexicon, panel) = (&self.checker.signals.lexicon, &self.panel);
+        let (lexicon, panel) = (&self.checker.models.lexicon, &self.panel);
         let sentence = lexicon.scope.narrowed(sentence);
         let reading = Reading::new(lexicon, &sentence);
         let analysis = panel.analyse(&reading);
@@ -261,7 +260,7 @@ impl Examiner {
     }
 
     fn ngrams(&self, reading: &Reading<'_>) -> (f32, Vec<Surprise>) {
-        let (ngrams, mut batch) = (&self.checker.signals.ngrams, Batch::default());
+        let (ngrams, mut batch) = (&self.checker.models.ngrams, Batch::default());
         ngrams.push_sentence(&mut batch, &reading.words);
         ngrams.model.score_batch(&mut batch);
         let within_terms = reading.words.iter().map(|word| word.log10_as_word());
@@ -276,7 +275,7 @@ impl Examiner {
 
     fn pairs(&self, relations: &Relations, analysis: &Analysis<'_>) -> Vec<ScoredPair> {
         let grammar = &relations.grammar;
-        let pairs = grammar.pairs(&self.checker.signals.lexicon, analysis, &grammar.chunks(analysis));
+        let pairs = grammar.pairs(&self.checker.models.lexicon, analysis, &grammar.chunks(analysis));
         let scored = |pair: &pairs::Pair<'_>| ScoredPair {
             relation: pair.relation,
             noun: pair.noun.to_string(),

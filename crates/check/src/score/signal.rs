@@ -81,7 +81,17 @@ impl FromStr for Signal {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let known = Self::ALL.into_iter().find(|signal| signal.name().eq_ignore_ascii_case(name.trim()));
-        known.ok_or_else(|| format!("“{name}” is not a signal; they are {}", Self::ALL.map(Self::name).join(", ")))
+        named(name, "a signal", Self::ALL, Self::name)
     }
+}
+
+/// The one of `all` that a user means by `name`, or a message that lists them.
+pub(crate) fn named<T: Copy, const N: usize>(
+    name: &str,
+    sort: &str,
+    all: [T; N],
+    name_of: fn(T) -> &'static str,
+) -> Result<T, String> {
+    let known = all.into_iter().find(|&one| name_of(one).eq_ignore_ascii_case(name.trim()));
+    known.ok_or_else(|| format!("“{name}” is not {sort}; they are {}", all.map(name_of).join(", ")))
 }

@@ -8,7 +8,7 @@ use super::exam::{Exam, Sheet};
 use super::judge::Hearing;
 use crate::advice::{Advice, Advisers};
 use crate::eval::{Figure, Set};
-use crate::evidence::Signals;
+use crate::evidence::Models;
 use crate::marked::Example;
 use crate::{Checker, Result, Settings};
 
@@ -21,7 +21,7 @@ const TIMED_SENTENCES: usize = 300;
 /// on `sets`.
 pub fn ablate<'a>(
     exam: &'a Exam<'a>,
-    signals: &Signals,
+    models: &Models,
     model: &Store,
     sets: &[Set],
     false_alarms: f32,
@@ -31,12 +31,12 @@ pub fn ablate<'a>(
     let advisers = Advisers::read(model, &offered)?;
     let unlabelled = |sentence| Example { sentence, changes: Vec::new() };
     let sheets = Vec::from_iter(sets.iter().map(|set| Sheet::new(set.sentences().into_iter().map(unlabelled), 1.0)));
-    let cases = Vec::from_iter(sheets.iter().map(|sheet| sheet.cases(signals)));
+    let cases = Vec::from_iter(sheets.iter().map(|sheet| sheet.cases(models)));
     let hearings = Vec::from_iter(cases.iter().map(|cases| exam.hear(&advisers, cases, 1)));
     let sitting = exam.sitting(&advisers, STEP);
     for advice in [&[][..]].into_iter().chain(offered.chunks(1)).chain((offered.len() > 1).then_some(&offered[..])) {
         let (judge, advisers) = (sitting.judge(advice, false_alarms)?.0, Advisers::read(model, advice)?.into());
-        let checker = Checker { signals: signals.clone(), advisers, judge, messages: Default::default() };
+        let checker = Checker { models: models.clone(), advisers, judge, messages: Default::default() };
         let figures: String = sets.iter().zip(&hearings).map(|(set, heard)| figures(&checker, set, heard)).collect();
         let (names, micros) =
             (Vec::from_iter(advice.iter().map(|own| own.name())), micros_a_word(&checker, &hearings[0]));

@@ -19,7 +19,7 @@ const HALF_SHARE_WORDS: f64 = 50_000.0;
 
 pub fn adapt(base: &Store, mut corpus: Corpus, lists: &Lists, log: &dyn Fn(&str)) -> Result<Trained> {
     let checker = Checker::new(base)?;
-    let (old, general) = (&checker.signals.lexicon, &checker.signals.ngrams.model);
+    let (old, general) = (&checker.models.lexicon, &checker.models.ngrams.model);
     corpus.narrow(old.scope);
     let trial = Trial::new(&corpus, corpus.held_out.iter(), &checker);
 

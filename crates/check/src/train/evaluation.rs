@@ -47,8 +47,8 @@ impl Trial {
         let texts: Vec<&str> =
             lines.filter(|(line, _)| unseen.remove(line.trim_start())).map(|(_, text)| text).collect();
         let (generator, most) = (
-            Generator::new(&checker.signals.lexicon, [].iter()),
-            SENTENCES[usize::from(checker.signals.encoder.is_some())],
+            Generator::new(&checker.models.lexicon, [].iter()),
+            SENTENCES[usize::from(checker.models.encoder.is_some())],
         );
         let with_copy = |(index, text): (usize, &&str)| {
             (Sentence::new(text.trim_start()), generator.spoil_once(text.trim_start(), &mut seeded(6, index)))

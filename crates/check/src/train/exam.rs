@@ -11,7 +11,7 @@ use super::seeded;
 use crate::Result;
 use crate::advice::{Advice, Advisers};
 use crate::change::Change;
-use crate::evidence::Signals;
+use crate::evidence::Models;
 use crate::judge::Judge;
 use crate::marked::Example;
 
@@ -76,8 +76,8 @@ impl Sitting<'_> {
 }
 
 impl Lessons<'_> {
-    /// Gathers the evidence of `signals`, and hands it to `sit`.
-    pub fn exam<T>(&self, signals: &Signals, sit: impl for<'e> FnOnce(&'e Exam<'e>) -> Result<T>) -> Result<T> {
+    /// Gathers the evidence of `models`, and hands it to `sit`.
+    pub fn exam<T>(&self, models: &Models, sit: impl for<'e> FnOnce(&'e Exam<'e>) -> Result<T>) -> Result<T> {
         let school = &self.school;
         let texts: Vec<&str> = school.held_out(Share::Judges).collect();
         let held_out = || texts.iter().copied();
@@ -93,13 +93,13 @@ impl Lessons<'_> {
         let garbled = garbled.filter_map(|(index, text)| garble(text, &texts, &mut seeded(8, index)));
         let garbled = Sheet::new(garbled.map(|text| clean(&text)), 1.0);
 
-        let without_jargon = Signals { lexicon: self.without_jargon.clone(), ..signals.clone() };
-        let made = [&erring, &slipped, &own].into_iter().flat_map(|sheet| sheet.cases(signals));
-        let (made, marked): (Vec<_>, _) = (made.chain(foreign.cases(&without_jargon)).collect(), marked.cases(signals));
+        let without_jargon = Models { lexicon: self.without_jargon.clone(), ..models.clone() };
+        let made = [&erring, &slipped, &own].into_iter().flat_map(|sheet| sheet.cases(models));
+        let (made, marked): (Vec<_>, _) = (made.chain(foreign.cases(&without_jargon)).collect(), marked.cases(models));
         let all = || marked.iter().chain(&made);
         let unfinished = Judge {
             fixes: judge::fit_fixes(all())?,
-            garbled: judge::fit_garbled(&garbled.cases(signals), all().filter(|case| case.changes.is_empty()))?,
+            garbled: judge::fit_garbled(&garbled.cases(models), all().filter(|case| case.changes.is_empty()))?,
             ..Judge::default()
         };
 
@@ -108,7 +108,7 @@ impl Lessons<'_> {
             known = Sheet::new(school.held_out(Share::Calibration).enumerate().map(with_errors), 1.0);
         }
         let clean = Sheet::new(school.held_out(Share::Calibration).map(clean), 1.0);
-        let [marked_to_calibrate, clean_to_calibrate] = [&known, &clean].map(|sheet| sheet.cases(signals));
+        let [marked_to_calibrate, clean_to_calibrate] = [&known, &clean].map(|sheet| sheet.cases(models));
         sit(&Exam { unfinished, marked, made, marked_to_calibrate, clean_to_calibrate })
     }
 }
@@ -126,8 +126,8 @@ impl Sheet {
         Self { sentences, changes, weight }
     }
 
-    pub fn cases<'a>(&'a self, signals: &'a Signals) -> Vec<Case<'a>> {
-        let evidence = signals.map(&self.sentences, |evidence| evidence).into_iter().zip(&self.changes);
+    pub fn cases<'a>(&'a self, models: &'a Models) -> Vec<Case<'a>> {
+        let evidence = models.map(&self.sentences, |evidence| evidence).into_iter().zip(&self.changes);
         evidence.map(|(evidence, changes)| Case { evidence, changes, weight: self.weight }).collect()
     }
 }

@@ -54,7 +54,7 @@ pub fn examples<E: From<crate::Error>>(
     mut write: impl FnMut(String) -> Result<(), E>,
 ) -> Result<(), E> {
     let (lexicon, network, known) = open(model, encoder).map_err(crate::Error::from)?;
-    let texts = sources.marked.iter().map(Marked::read_texts).collect::<Result<Vec<_>>>()?.concat();
+    let texts = Marked::read_all(&sources.marked)?;
     let mut corpus = if sources.corpus.is_empty() {
         let lines: Vec<String> = texts.iter().flatten().map(|marked| marked.reversed().text).collect();
         Corpus::read(&[Input::memory("the corrected sentences", lines.join("\n"))], &[], None, 0.0)?

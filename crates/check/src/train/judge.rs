@@ -4,11 +4,12 @@ use forust_ml::{GradientBooster, Matrix};
 
 use crate::advice::Advice;
 use crate::change::Change;
-use crate::evidence::{Evidence, FEATURES};
+use crate::evidence::Evidence;
 use crate::fluency::{self, Fluency};
 use crate::forest::{DEPTH, Forest, LEAVES, ROW, Tree};
 use crate::judge::{CONTENDER_FEATURES, Calibration, Contender, Judge, sentence_features};
 use crate::network::sigmoid;
+use crate::witness::FEATURES;
 use crate::{Error, Result};
 
 /// The share of held-out clean sentences that may be called garbled.

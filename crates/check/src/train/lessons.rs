@@ -12,7 +12,7 @@ use super::school::{School, Share, clean};
 use crate::Result;
 use crate::advice::{Advice, Advisers};
 use crate::eval::Set;
-use crate::evidence::Signals;
+use crate::evidence::Models;
 use crate::judge::Judge;
 use crate::lexicon::Lexicon;
 use crate::marked::Example;
@@ -71,24 +71,24 @@ impl Lessons<'_> {
         learner.export()
     }
 
-    /// Trains a judge on what `signals` say of sentences that they have not seen. `model` gives the advice.
+    /// Trains a judge on what `models` say of sentences that they have not seen. `model` gives the advice.
     pub fn judge(
         &self,
-        signals: &Signals,
+        models: &Models,
         model: &Store,
         advice: &[Advice],
         ablation: &[Set],
         false_alarms: f32,
     ) -> Result<Judge> {
         let advisers = Advisers::read(model, advice)?;
-        let (mut judge, flagged) = self.exam(signals, |exam| {
+        let (mut judge, flagged) = self.exam(models, |exam| {
             if !ablation.is_empty() {
-                ablate(exam, signals, model, ablation, false_alarms, self.log)?;
+                ablate(exam, models, model, ablation, false_alarms, self.log)?;
             }
             exam.sitting(&advisers, 1).judge(advice, false_alarms)
         })?;
         if self.school.marked(Share::Calibration).len() < MIN_MARKED {
-            judge.calibration.sentence = super::ranking::weights(&self.school, signals, &advisers, &judge);
+            judge.calibration.sentence = super::ranking::weights(&self.school, models, &advisers, &judge);
         }
         let (threshold, percent) = (judge.calibration.threshold, 100.0 * flagged);
         (self.log)(&format!("judge: a threshold of {threshold:.3} flags {percent:.1}% of held-out clean sentences"));

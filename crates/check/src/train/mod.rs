@@ -53,6 +53,8 @@ pub struct Sources {
     pub unedited: Vec<Input>,
     /// Texts whose errors are marked.
     pub marked: Vec<Input>,
+    /// More of those, which only the judges learn from.
+    pub judged: Vec<Input>,
     /// The language file: inflection, confusions and messages.
     pub language: Option<Input>,
     /// Lists of the words of all dialects.

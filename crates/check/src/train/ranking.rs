@@ -9,13 +9,13 @@ use super::judge::logistic_regression;
 use super::school::{School, Share};
 use super::seeded;
 use crate::advice::Advisers;
-use crate::evidence::{Evidence, Signals};
+use crate::evidence::{Evidence, Models};
 use crate::judge::{Judge, SENTENCE_FEATURES, sentence_features};
 
 const MAX_PAIRS: usize = 4000;
 
 /// The weights of [`sentence_features`]. The pairs give their proportions, and the single sentences their scale.
-pub fn weights(school: &School<'_>, signals: &Signals, advisers: &Advisers, judge: &Judge) -> [f32; SENTENCE_FEATURES] {
+pub fn weights(school: &School<'_>, models: &Models, advisers: &Advisers, judge: &Judge) -> [f32; SENTENCE_FEATURES] {
     let texts: Vec<&str> = school.held_out(Share::Calibration).collect();
     let pair = |(index, text): (usize, &&str)| {
         let copy = school.generator.spoil_once(text, &mut seeded(7, index))?;
@@ -23,7 +23,7 @@ pub fn weights(school: &School<'_>, signals: &Signals, advisers: &Advisers, judg
     };
     let some = texts.iter().enumerate().step_by(texts.len() / MAX_PAIRS + 1);
     let sentences: Vec<Sentence> = some.filter_map(pair).flatten().collect();
-    let rows = signals.map(&sentences, |evidence: Evidence<'_>| {
+    let rows = models.map(&sentences, |evidence: Evidence<'_>| {
         let mut contenders = judge.contenders(&evidence);
         advisers.advise(&evidence, &mut contenders);
         let confidences: Vec<f32> = contenders.iter().map(|one| judge.confidence(one)).collect();

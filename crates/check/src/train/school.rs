@@ -69,6 +69,11 @@ impl<'a> School<'a> {
         Ok(Self { lexicon, marked, generator, sampler, corpus, max_words: usize::MAX })
     }
 
+    /// Adds marked sentences that only the judges learn from.
+    pub fn add_judged(&mut self, sentences: &[Marked]) {
+        self.marked.extend(sentences.iter().map(|marked| (Example::new(self.lexicon, marked), Share::Judges)));
+    }
+
     pub fn marked(&self, share: Share) -> Vec<&Example> {
         self.marked.iter().filter(|(_, own)| *own == share).map(|(example, _)| example).collect()
     }

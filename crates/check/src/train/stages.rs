@@ -13,7 +13,7 @@ use super::school::{School, Share};
 use super::{Options, PARTS, Sources, Trained, Unchecked, adapt, lexicon, made, ngrams, signals, write_part};
 use crate::encoder::Encoder;
 use crate::eval::Set;
-use crate::evidence::Signals;
+use crate::evidence::Models;
 use crate::judge::{FAST_JUDGE, FULL_JUDGE};
 use crate::language::Language;
 use crate::lexicon::Lexicon;
@@ -40,7 +40,7 @@ pub fn train(sources: &Sources, options: &Options, log: &(dyn Fn(&str) + Sync)) 
     let in_language = |problem| Error::content(sources.language.as_ref().map_or("", Input::name), None, problem);
     let grammar = language.pairs.clone().map(Grammar::new).transpose().map_err(in_language)?;
     let sets = sources.ablation.iter().map(Set::read).collect::<Result<Vec<_>>>()?;
-    let texts = sources.marked.iter().map(Marked::read_texts).collect::<Result<Vec<_>>>()?.concat();
+    let (texts, judged) = (Marked::read_all(&sources.marked)?, Marked::read_all(&sources.judged)?.concat());
     let lists = Lists::read(sources)?;
     let mut corpus = Corpus::read(&sources.corpus, &sources.unedited, sources.field.as_deref(), options.held_out)?;
     let needed = if sources.base.is_some() { adapt::MIN_WORDS } else { MIN_WORDS };
@@ -81,6 +81,7 @@ pub fn train(sources: &Sources, options: &Options, log: &(dyn Fn(&str) + Sync)) 
     }
 
     let mut school = School::new(&lexicon, &corpus, &texts)?;
+    school.add_judged(&judged);
     if !options.is_thorough {
         school.max_words = JUDGES_WORDS;
     }
@@ -89,7 +90,7 @@ pub fn train(sources: &Sources, options: &Options, log: &(dyn Fn(&str) + Sync)) 
     let tokens = options.passes.map_or(usual, |passes| (passes * corpus.words as f32) as usize);
     let base = Network::read(&part(options, "network", log, |writer| Ok(lessons.pretrain(tokens).write(writer)?))?)?;
     let tuned = part(options, "tuned", log, |writer| Ok(lessons.tune(&base).write(writer)?))?;
-    let signals = Signals {
+    let models = Models {
         lexicon: lexicon.clone(),
         ngrams: Ngrams::read(&words_part)?,
         network: Network::read(&tuned)?,
@@ -98,17 +99,17 @@ pub fn train(sources: &Sources, options: &Options, log: &(dyn Fn(&str) + Sync)) 
     };
     let fast = part(options, "fast", log, |writer| {
         let advice = if encoder.is_some() { &[][..] } else { &options.advice };
-        let mut judge = lessons.judge(&signals, &model, advice, &sets, options.false_alarms)?;
+        let mut judge = lessons.judge(&models, &model, advice, &sets, options.false_alarms)?;
         // Where the encoder's judge can be asked, this one's few calls of garbled sentences are not worth its mistakes.
         judge.calibration.garbled.take_if(|_| encoder.is_some());
         Ok(judge.write(writer, FAST_JUDGE)?)
     })?;
     let judge_part = part(&Options { checkpoints: None, ..options.clone() }, "judge", log, |writer| {
         [&tuned, &fast].into_iter().try_for_each(|part| write_part(part, writer))?;
-        signals.patterns.write(writer)?;
+        models.patterns.write(writer)?;
         if encoder.is_some() {
             lessons
-                .judge(&Signals { encoder, ..signals }, &model, &options.advice, &sets, options.false_alarms)?
+                .judge(&Models { encoder, ..models }, &model, &options.advice, &sets, options.false_alarms)?
                 .write(writer, FULL_JUDGE)?;
         }
         Ok(writer.add_json("judge.messages", &language.messages)?)

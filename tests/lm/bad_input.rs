@@ -59,7 +59,7 @@ fn binary_files() {
     scratch.fail("predict @tiny/toy.o4.trie-nowords.bin", "a", "built without its words");
     scratch.write("bad", &trie[..1000]).fail("info bad", "", "bad: the file is truncated");
     scratch.write("bad", [&trie[..34], b"incomplete", &trie[44..]].concat()).fail("info bad", "", "did not finish");
-    let mut own = fixture("version-1/fast.lm");
+    let mut own = fixture("../stored/lm/fast.lm");
     scratch.write("bad", &own[..1000]).fail("info bad", "", "bad is truncated");
     own[1000] ^= 1;
     scratch.write("bad", own).fail("info bad", "", "bad is corrupt");

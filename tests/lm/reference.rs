@@ -179,9 +179,9 @@ fn sentencepiece_models_give_the_same_pieces() {
 
 #[test]
 fn files_of_the_first_version_stay_readable() {
-    assert_queries_match(&fixtures().join("version-1/fast.lm"), &fixtures().join("tiny/toy.o4.query"));
+    assert_queries_match(&fixtures().join("../stored/lm/fast.lm"), &fixtures().join("tiny/toy.o4.query"));
     let totals = |model| {
-        Scratch::new().json(&format!("perplexity @version-1/{model}.lm @tiny/test.txt"), "")[0]["log10"].as_f64()
+        Scratch::new().json(&format!("perplexity @../stored/lm/{model}.lm @tiny/test.txt"), "")[0]["log10"].as_f64()
     };
     assert!((totals("fast").unwrap() - totals("compact").unwrap()).abs() < 0.01);
 }

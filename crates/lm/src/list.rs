@@ -37,55 +37,69 @@ impl Model {
             })
         };
         let words = self.vocabulary().len() as WordId;
-        match &*self.ngrams {
-            Ngrams::Fast(fast) => walk_all(fast, words, order, &mut visit),
-            Ngrams::Compact(compact) => walk_all(compact, words, order, &mut visit),
-            Ngrams::KenlmProbing(_) => Err(Error::OnlyHashes { file: self.name.clone() }.into()),
+        let is_sound = match &*self.ngrams {
+            Ngrams::Fast(fast) => walk_all(fast, words, order, &mut visit)?,
+            Ngrams::Compact(compact) => walk_all(compact, words, order, &mut visit)?,
+            Ngrams::KenlmProbing(_) => return Err(Error::OnlyHashes { file: self.name.clone() }.into()),
             Ngrams::KenlmTrie(trie) => {
                 self.require_spellings()?;
-                let damaged =
-                    || Error::malformed(&self.name, None, &format!("the trie is damaged at or below order {order}"));
-                Ok(trie.for_each(order, visit)?.ok_or_else(damaged)?)
+                trie.for_each(order, visit)?
             }
-        }
+        };
+        let damaged = || Error::malformed(&self.name, None, &format!("the trie is damaged at or below order {order}"));
+        if is_sound { Ok(()) } else { Err(damaged().into()) }
     }
 }
 
-/// Visits the n-grams of an order in the order of the trie, which is that of their counts.
+/// Visits the n-grams of an order in the order of the trie, which is that of their counts. False if it is damaged.
 fn walk_all<E>(
     trie: &impl Children,
     words: WordId,
     order: usize,
     visit: &mut impl FnMut(&[WordId], &Node) -> Result<(), E>,
-) -> Result<(), E> {
+) -> Result<bool, E> {
     let mut first_words: Vec<WordId> = (0..words).collect();
     first_words.sort_unstable_by_key(|&word| trie.sort_key()(word));
-    let mut ngram = Vec::new();
-    first_words.into_iter().try_for_each(|word| walk(trie, order, &mut ngram, &[], word..word + 1, visit))
+    let mut walk = Walk { trie, order, words: Vec::new(), reached: [0; MAX_ORDER], is_sound: true };
+    first_words.into_iter().try_for_each(|word| walk.descend(&[], word..word + 1, visit))?;
+    Ok(walk.is_sound)
 }
 
-/// Visits the n-grams under `slots`, the children of `words`. `contexts` holds the suffixes of `words`, shortest first.
-fn walk<E>(
-    trie: &impl Children,
+struct Walk<'a, T> {
+    trie: &'a T,
     order: usize,
-    words: &mut Vec<WordId>,
-    contexts: &[Node],
-    slots: std::ops::Range<u32>,
-    visit: &mut impl FnMut(&[WordId], &Node) -> Result<(), E>,
-) -> Result<(), E> {
-    let (level, mut suffixes) = (words.len(), [0; MAX_ORDER]);
-    let mut longer = [Node::default(); MAX_ORDER];
-    for slot in slots {
-        let Some(word) = trie.last_word(contexts, slot, &mut suffixes) else { continue };
-        longer[level] = trie.node(level, slot);
-        words.push(word);
-        if words.len() == order {
-            visit(words, &longer[level])?;
-        } else if longer[level].begin < longer[level].end {
-            (0..level).for_each(|shorter| longer[shorter] = trie.node(shorter, suffixes[shorter]));
-            walk(trie, order, words, &longer[..=level], longer[level].begin..longer[level].end, visit)?;
+    words: Vec<WordId>,
+    /// Where the last range of children at each level ended. Ranges that overlapped could take for ever to list.
+    reached: [u32; MAX_ORDER],
+    is_sound: bool,
+}
+
+impl<T: Children> Walk<'_, T> {
+    /// Visits the n-grams under `slots`, the children of the words so far, whose suffixes are `contexts`.
+    fn descend<E>(
+        &mut self,
+        contexts: &[Node],
+        slots: std::ops::Range<u32>,
+        visit: &mut impl FnMut(&[WordId], &Node) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (trie, level, mut suffixes) = (self.trie, self.words.len(), [0; MAX_ORDER]);
+        let mut longer = [Node::default(); MAX_ORDER];
+        for slot in slots {
+            let Some(word) = trie.last_word(contexts, slot, &mut suffixes) else { continue };
+            let node = trie.node(level, slot);
+            self.words.push(word);
+            if self.words.len() == self.order {
+                visit(&self.words, &node)?;
+            } else if node.begin < node.end {
+                self.is_sound &= std::mem::replace(&mut self.reached[level], node.end) <= node.begin;
+                (0..level).for_each(|shorter| longer[shorter] = trie.node(shorter, suffixes[shorter]));
+                longer[level] = node;
+                if self.is_sound {
+                    self.descend(&longer[..=level], node.begin..node.end, visit)?;
+                }
+            }
+            self.words.pop();
         }
-        words.pop();
+        Ok(())
     }
-    Ok(())
 }

@@ -16,12 +16,11 @@ enum Opened {
     Arpa(Table),
 }
 
-fn open(path: &Path, options: ArpaOptions) -> Result<Opened> {
-    let input = Input::new(path);
+fn open(input: &Input, options: ArpaOptions) -> Result<Opened> {
     let name = input.name();
     let unreadable = |source| Error::from(sentval_store::Error::Read { file: name.into(), source });
     let is_binary = |start: &[u8]| is_model_file(start) || kenlm::is_binary(start);
-    let bytes = match path.is_file().then(|| Bytes::map(path)).transpose().map_err(unreadable)? {
+    let bytes = match input.path().filter(|path| path.is_file()).map(Bytes::map).transpose().map_err(unreadable)? {
         Some(mapped) if is_binary(&mapped) => mapped,
         _ => {
             let (mut reader, mut start) = (input.bytes()?, Vec::new());
@@ -44,12 +43,15 @@ impl Model {
     /// Opens a model file, a KenLM binary or an ARPA file, compressed or not. The first two are read in place unless
     /// they are compressed.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        match open(path.as_ref(), ArpaOptions::default())? {
+        Self::read(&Input::new(path))
+    }
+
+    /// The same from any input.
+    pub fn read(input: &Input) -> Result<Self> {
+        match open(input, ArpaOptions::default())? {
             Opened::Stored(store) => Self::from_store(&store, PREFIX),
             Opened::Kenlm(model) => Ok(model),
-            Opened::Arpa(table) => {
-                Ok(table.into_model(Layout::Fast)?.described_as(path.as_ref().display().to_string(), "ARPA"))
-            }
+            Opened::Arpa(table) => Ok(table.into_model(Layout::Fast)?.described_as(input.name().into(), "ARPA")),
         }
     }
 }
@@ -57,7 +59,7 @@ impl Model {
 impl Table {
     /// Reads any file that [`Model::open`] does, if its n-grams can be listed.
     pub fn open(path: impl AsRef<Path>, options: ArpaOptions) -> Result<Self> {
-        match open(path.as_ref(), options)? {
+        match open(&Input::new(path), options)? {
             Opened::Stored(store) => Self::from_model(&Model::from_store(&store, PREFIX)?),
             Opened::Kenlm(model) => Self::from_model(&model),
             Opened::Arpa(table) => Ok(table),
@@ -68,7 +70,7 @@ impl Table {
 impl Categories {
     /// Opens the categories of a model file, compressed or not.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        match open(path.as_ref(), ArpaOptions::default())? {
+        match open(&Input::new(&path), ArpaOptions::default())? {
             Opened::Stored(store) => Self::from_any(&store),
             _ => Err(Error::NoCategories { file: path.as_ref().display().to_string() }),
         }

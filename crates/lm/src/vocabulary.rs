@@ -62,7 +62,7 @@ impl<Text: AsRef<[u8]>, Numbers: AsRef<[u32]>> Words<Text, Numbers> {
     #[inline]
     pub fn word(&self, id: WordId) -> &[u8] {
         let offsets = &self.offsets.as_ref()[id as usize..][..2];
-        &self.text.as_ref()[offsets[0] as usize..offsets[1] as usize]
+        self.text.as_ref().get(offsets[0] as usize..offsets[1] as usize).unwrap_or_default()
     }
 
     #[inline]
@@ -86,16 +86,18 @@ impl<Text: AsRef<[u8]>, Numbers: AsRef<[u32]>> Words<Text, Numbers> {
         let slots = self.slots.as_ref();
         let id_mask = u32::MAX >> (slots.len() as u32).leading_zeros();
         let (tag, mut at) = (hash as u32 & !id_mask, self.home(hash));
-        loop {
-            let slot = slots[at];
+        // Only a forged index has no free slot, or ids beyond the words.
+        for _ in 0..slots.len() {
+            let (slot, id) = (slots[at], (slots[at] & id_mask).wrapping_sub(1));
             if slot == 0 {
-                return Err((at, tag));
+                break;
             }
-            if slot & !id_mask == tag && is_wanted((slot & id_mask) - 1) {
-                return Ok((slot & id_mask) - 1);
+            if slot & !id_mask == tag && (id as usize) < self.len() && is_wanted(id) {
+                return Ok(id);
             }
             at = if at + 1 == slots.len() { 0 } else { at + 1 };
         }
+        Err((at, tag))
     }
 }
 

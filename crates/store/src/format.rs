@@ -1,5 +1,7 @@
 //! The bytes around the sections: a header, and a table of contents at the end.
 
+use std::collections::HashSet;
+
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -44,7 +46,7 @@ pub(crate) struct Entry {
     pub checksum: u64,
 }
 
-/// Checks the header and returns the table of contents, every entry of which lies within `bytes`.
+/// Checks the header and returns the table of contents, whose entries lie in turn within `bytes`.
 pub(crate) fn read_contents(bytes: &[u8], file: &str) -> Result<Vec<Entry>> {
     let found = bytes.len() as u64;
     let truncated = |expected| Error::Truncated { file: file.into(), found, expected };
@@ -69,9 +71,12 @@ pub(crate) fn read_contents(bytes: &[u8], file: &str) -> Result<Vec<Entry>> {
         return Err(damaged());
     }
     let entries: Vec<Entry> = serde_json::from_slice(contents).map_err(|_| damaged())?;
+    let (mut end, mut names) = (0, HashSet::new());
     let is_placed_well = |entry: &Entry| {
-        entry.offset.is_multiple_of(ALIGNMENT as u64)
-            && entry.offset.checked_add(entry.length).is_some_and(|end| end <= header.contents_offset)
+        let follows = entry.offset.is_multiple_of(ALIGNMENT as u64) && entry.offset >= end;
+        end = entry.offset.saturating_add(entry.length);
+        follows && end <= header.contents_offset
     };
-    if entries.iter().all(is_placed_well) { Ok(entries) } else { Err(damaged()) }
+    let is_sound = entries.iter().all(is_placed_well) && entries.iter().all(|entry| names.insert(&entry.name));
+    if is_sound { Ok(entries) } else { Err(damaged()) }
 }

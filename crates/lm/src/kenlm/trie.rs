@@ -125,7 +125,7 @@ impl ReversedTrie {
 
     #[inline(always)]
     fn node(&self, level: usize, index: u32) -> Node {
-        let (key, log10, backoff, range) = match self.levels.get(level.wrapping_sub(1)) {
+        let (key, log10, backoff, range): (_, _, _, [u64; 2]) = match self.levels.get(level.wrapping_sub(1)) {
             None => {
                 let at = index as usize * UNIGRAM_BYTES;
                 let [log10, backoff] = read::<[f32; 2]>(&self.unigrams, at);
@@ -137,8 +137,9 @@ impl ReversedTrie {
                 (self.first_word(level, index), value(&level.log10), backoff, level.pointers.range(level, index))
             }
         };
-        let end = range[1].min(self.sizes.get(level + 1).map_or(0, |&size| size.into())) as u32;
-        Node { log10: -log10.abs(), backoff, begin: range[0].min(end.into()) as u32, end, index, key }
+        let [begin, end] = range.map(|pointer| pointer as u32);
+        Node { log10: -log10.abs(), backoff, begin, end, index, key }
+            .within(self.sizes.get(level + 1).copied().unwrap_or(0))
     }
 
     /// Where a word should be between `begin` and `end`, if the words there are evenly spread over `words`.
@@ -147,14 +148,16 @@ impl ReversedTrie {
         begin + ((u64::from(word) - words.start) * u64::from(end - begin) / (words.end - words.start)) as u32
     }
 
-    /// Gives `visit` each n-gram of an order. The inner error is that the pointers or words are damaged.
+    /// Gives `visit` each n-gram of an order. False if the pointers or words are damaged.
     pub fn for_each<E>(
         &self,
         order: usize,
         mut visit: impl FnMut(&[WordId], &Node) -> Result<(), E>,
-    ) -> Result<Option<()>, E> {
+    ) -> Result<bool, E> {
         if order == 1 {
-            return (0..self.file_ids.len() as WordId).try_for_each(|id| visit(&[id], &self.unigram(id))).map(Some);
+            return (0..self.file_ids.len() as WordId)
+                .try_for_each(|id| visit(&[id], &self.unigram(id)))
+                .map(|()| true);
         }
         let mut own_ids = vec![0; self.sizes[0] as usize];
         (0..self.file_ids.len()).rev().for_each(|id| own_ids[self.file_ids[id] as usize] = id as WordId);
@@ -164,15 +167,15 @@ impl ReversedTrie {
         while let Some(level) = ranges.iter().rposition(|range| !range.is_empty()) {
             let node = self.node(level, ranges[level].start);
             ranges[level].start += 1;
-            let Some(&word) = own_ids.get(node.key as usize) else { return Ok(None) };
+            let Some(&word) = own_ids.get(node.key as usize) else { return Ok(false) };
             words[order - 1 - level] = word;
             match ranges.get_mut(level + 1) {
                 Some(children) if children.end == node.begin => children.end = node.end,
-                Some(_) => return Ok(None),
+                Some(_) => return Ok(false),
                 None => visit(&words[..order], &node)?,
             }
         }
-        Ok(Some(()))
+        Ok(true)
     }
 }
 

@@ -96,6 +96,9 @@ pub(crate) struct Compact {
 }
 
 struct Level {
+    size: u32,
+    /// The size of the next level.
+    children: u32,
     /// Ends with a spare header, so that a whole one can be read wherever half of one starts.
     headers: Array<u32>,
     header_words: usize,
@@ -109,7 +112,8 @@ struct Level {
 }
 
 impl Level {
-    fn open(store: &Store, name: &str, size: u64, has_contexts: bool) -> Result<Self> {
+    fn open(store: &Store, name: &str, size: u64, children: Option<u64>) -> Result<Self> {
+        let has_contexts = children.is_some();
         let part = |part| format!("{name}.{part}");
         let (log10s, backoffs): (Array<f32>, Array<f32>) =
             (store.array(&part("log10s"))?, store.array(&part("backoffs"))?);
@@ -122,7 +126,8 @@ impl Level {
         let usual = has_contexts.then(|| store.json(&part("usual"))).transpose()?;
         let (blocks, log10_bits, backoff_bits) =
             (store.bytes(&part("blocks"))?, log10s.len().ilog2(), backoffs.len().ilog2());
-        Ok(Self { headers, header_words, blocks, log10s, log10_bits, backoffs, backoff_bits, usual })
+        let (size, children) = (size as u32, children.unwrap_or(0) as u32);
+        Ok(Self { size, children, headers, header_words, blocks, log10s, log10_bits, backoffs, backoff_bits, usual })
     }
 
     #[inline(always)]
@@ -164,15 +169,16 @@ impl Level {
         let previous = bits_from(&self.blocks, bit.saturating_sub(header.children_bits as usize));
         let before = select_unpredictable(rank > 0, low_bits(previous, header.children_bits), 0);
         let after = low_bits(own >> self.backoff_bits, header.children_bits);
-        let base = header.first_child + (place - rank) * usual.children;
+        let base = header.first_child.wrapping_add((place - rank).wrapping_mul(usual.children));
         let backoff = self.backoffs[low_bits(own, self.backoff_bits) as usize].to_bits();
         Node {
             backoff: f32::from_bits(select_unpredictable(is_exception, backoff, usual.backoff.to_bits())),
-            begin: base + before,
-            end: base + select_unpredictable(is_exception, after, before + usual.children),
+            begin: base.wrapping_add(before),
+            end: base.wrapping_add(select_unpredictable(is_exception, after, before.wrapping_add(usual.children))),
             index,
             ..Node::default()
         }
+        .within(self.children)
     }
 
     #[inline(always)]
@@ -258,7 +264,7 @@ impl Level {
 
 impl Compact {
     pub(super) fn open(store: &Store, prefix: &str, sizes: &[u64]) -> Result<Self> {
-        let level = |(order, &size)| Level::open(store, &format!("{prefix}.{order}"), size, order < sizes.len());
+        let level = |(order, &size)| Level::open(store, &format!("{prefix}.{order}"), size, sizes.get(order).copied());
         Ok(Self { levels: (1..).zip(sizes).map(level).collect::<Result<_>>()? })
     }
 }
@@ -274,7 +280,8 @@ impl Children for Compact {
         for level in (1..=contexts.len()).rev() {
             let (own, header) = (&self.levels[level], self.levels[level].header(index));
             let first_sibling = contexts.get(level.wrapping_sub(2)).map_or(0, |context| context.begin);
-            index = first_sibling + header.base() + own.stored_label(&header, index % BLOCK);
+            let label = header.base().wrapping_add(own.stored_label(&header, index % BLOCK));
+            index = Some(first_sibling.wrapping_add(label)).filter(|&index| index < self.levels[level - 1].size)?;
             suffixes[level - 1] = index;
         }
         Some(index)

@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use sentval_store::{Array, Store};
 
 use super::{Children, LOOK_AHEAD, Lookup, Node, Work, prefetch};
-use crate::{END, Result, WordId};
+use crate::{END, MAX_ORDER, Result, WordId};
 
 /// A slot is [`KEY`] and [`LOG10`]; below the highest order, [`BACKOFF`] and [`BEGIN`] follow.
 const KEY: usize = 0;
@@ -62,6 +62,8 @@ pub(crate) struct Fast {
     /// From bigrams up. Each ends with a slot that only closes the children of the one before.
     inner: Vec<Array<Inner>>,
     leaves: Array<Leaf>,
+    /// For each level, how many slots the next has. No range of children goes past that, whatever the file says.
+    child_slots: [u32; MAX_ORDER],
 }
 
 impl Fast {
@@ -71,16 +73,23 @@ impl Fast {
         let inner: Vec<Array<Inner>> =
             (2..sizes.len()).map(|order| store.array(&name(order))).collect::<Result<_, _>>()?;
         let leaves = if sizes.len() > 1 { store.array(&name(sizes.len()))? } else { Array::default() };
-        let lengths = inner.iter().map(|slots| slots.len().wrapping_sub(1)).chain([leaves.len()]);
-        let closes =
-            |(slots, next): (&Array<Inner>, usize)| slots.last().is_some_and(|last| last[BEGIN] as usize == next);
-        if unigrams.len() as u64 != sizes[0] || !inner.iter().zip(lengths.skip(1)).all(closes) {
+        let lengths = inner.iter().map(|slots| slots.len().saturating_sub(1)).chain([leaves.len()]);
+        let mut child_slots = [0; MAX_ORDER];
+        child_slots.iter_mut().zip(lengths).for_each(|(slots, length)| *slots = length as u32);
+        let closes = |(slots, &next): (&Array<Inner>, &u32)| slots.last().is_some_and(|last| last[BEGIN] == next);
+        if unigrams.len() as u64 != sizes[0] || !inner.iter().zip(&child_slots[1..]).all(closes) {
             return Err(store.corrupt(&name(1), "does not fit the other orders").into());
         }
-        Ok(Self { unigrams, inner, leaves })
+        Ok(Self { unigrams, inner, leaves, child_slots })
     }
 
-    fn search_all<const WIDTH: usize>(slots: &[[u32; WIDTH]], shorter: &[Node], work: &mut Work, found: &mut [Node]) {
+    fn search_all<const WIDTH: usize>(
+        slots: &[[u32; WIDTH]],
+        child_slots: u32,
+        shorter: &[Node],
+        work: &mut Work,
+        found: &mut [Node],
+    ) {
         let Work { positions, probes, .. } = work;
         probes.clear();
         probes.extend(positions.iter().map(|&at| Probe::new(&shorter[at as usize - 1], &shorter[at as usize])));
@@ -90,7 +99,7 @@ impl Fast {
             if let Some(later) = probes.get(number + LOOK_AHEAD) {
                 later.prefetch(slots);
             }
-            let node = node_in(slots, probe.leap(slots).walk(slots));
+            let node = node_in(slots, probe.leap(slots).walk(slots)).within(child_slots);
             (found[hits[number] as usize], hits[count]) = (node, hits[number]);
             count += usize::from(node.key == probe.key);
         }
@@ -180,10 +189,10 @@ impl Children for Fast {
     fn node(&self, level: usize, index: u32) -> Node {
         if level == 0 {
             let Unigram { log10, backoff, begin, end } = self.unigrams[index as usize];
-            return Node { log10, backoff, begin, end, index, key: key_of(index) };
+            return Node { log10, backoff, begin, end, index, key: key_of(index) }.within(self.child_slots[0]);
         }
         match self.inner.get(level - 1) {
-            Some(slots) => node_in(slots, index),
+            Some(slots) => node_in(slots, index).within(self.child_slots[level]),
             None => node_in(&self.leaves, index),
         }
     }
@@ -191,7 +200,8 @@ impl Children for Fast {
     #[inline(always)]
     fn last_word(&self, contexts: &[Node], index: u32, _suffixes: &mut [u32]) -> Option<WordId> {
         let node = self.node(contexts.len(), index);
-        (node.log10.to_bits() != GAP_LOG10).then_some(times_unless_symbol(node.key, GATHER))
+        let word = times_unless_symbol(node.key, GATHER);
+        (node.log10.to_bits() != GAP_LOG10 && (word as usize) < self.unigrams.len()).then_some(word)
     }
 
     fn sort_key(&self) -> fn(WordId) -> u32 {
@@ -213,7 +223,7 @@ impl Lookup for Fast {
     #[inline(always)]
     fn find(&self, level: usize, context: &Node, suffix: &Node) -> Option<Node> {
         match self.inner.get(level - 1) {
-            Some(slots) => Probe::new(context, suffix).find(slots),
+            Some(slots) => Probe::new(context, suffix).find(slots).map(|node| node.within(self.child_slots[level])),
             None => Probe::new(context, suffix).find(&self.leaves),
         }
     }
@@ -228,8 +238,8 @@ impl Lookup for Fast {
 
     fn find_all(&self, level: usize, shorter: &[Node], work: &mut Work, found: &mut [Node]) {
         match self.inner.get(level - 1) {
-            Some(slots) => Self::search_all(slots, shorter, work, found),
-            None => Self::search_all(&self.leaves, shorter, work, found),
+            Some(slots) => Self::search_all(slots, self.child_slots[level], shorter, work, found),
+            None => Self::search_all(&self.leaves, 0, shorter, work, found),
         }
     }
 

@@ -1,4 +1,6 @@
 //! How n-grams lie in a model file, and the one way to look them up that all layouts share.
+//!
+//! Opening checks only the sections' sizes. Every look-up stays within them and ends, whatever they hold.
 
 mod compact;
 mod compact_writer;
@@ -119,7 +121,8 @@ impl Ngrams {
     pub fn open(store: &Store, prefix: &str) -> Result<(Header, Vocabulary, Self)> {
         let name = format!("{prefix}.header");
         let (header, vocabulary): (Header, _) = (store.json(&name)?, Vocabulary::open(store, prefix)?);
-        if header.sizes.len() > MAX_ORDER || header.sizes.first() != Some(&(vocabulary.len() as u64)) {
+        let is_too_large = header.sizes.len() > MAX_ORDER || header.sizes.iter().any(|&size| size >= u32::MAX.into());
+        if is_too_large || header.sizes.first() != Some(&(vocabulary.len() as u64)) {
             return Err(store.corrupt(&name, "does not fit the model").into());
         }
         let ngrams = match header.layout {
@@ -142,6 +145,15 @@ pub(crate) struct Node {
     pub index: u32,
     /// What the layout needs, with that range, to tell which longer n-gram is meant.
     pub key: u32,
+}
+
+impl Node {
+    /// With its range cut to a level of this size, which changes it only in a forged file.
+    #[inline(always)]
+    pub fn within(self, size: u32) -> Self {
+        let end = self.end.min(size);
+        Self { begin: self.begin.min(end), end, ..self }
+    }
 }
 
 /// The state of a batch of look-ups.
@@ -205,8 +217,8 @@ pub(crate) trait Children {
     /// The n-gram at an index, without its key.
     fn node(&self, level: usize, index: u32) -> Node;
 
-    /// The last word of the n-gram at `index` in the range of the last of `contexts`, or `None` if that is a gap. The
-    /// others are that context's suffixes, shortest first. A layout that needs those fills `suffixes` with the indexes
+    /// The last word of the n-gram at `index` in the range of the last of `contexts`, or `None` if that is a gap or no
+    /// word. The others are that context's suffixes, shortest first. A layout that needs those fills `suffixes` with the indexes
     /// of this n-gram's own.
     fn last_word(&self, contexts: &[Node], index: u32, suffixes: &mut [u32]) -> Option<WordId>;
 

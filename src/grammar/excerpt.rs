@@ -34,7 +34,7 @@ impl Excerpt<'_> {
 pub fn diagnostic(severity: &str, Diagnostic { place, problem }: &Diagnostic) -> String {
     // The space gives an error at the end of its line something to point at.
     let text = format!("{} ", place.text);
-    let (start, first) = text.char_indices().nth(place.column - 1).unwrap_or((place.text.len(), ' '));
+    let (start, first) = (place.offset, text[place.offset..].chars().next().unwrap_or(' '));
     let name = text[start..].find(|character: char| !character.is_alphanumeric() && character != '_').unwrap_or(0);
     let (heading, marked) = (format!("{place}: {severity}"), start..start + name.max(first.len_utf8()));
     let excerpt =

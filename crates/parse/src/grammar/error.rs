@@ -13,8 +13,10 @@ pub struct Place {
     pub line: usize,
     /// The character in the line, from 1.
     pub column: usize,
-    /// The whole line.
+    /// The line, or of a long one the 200 bytes on each side.
     pub text: String,
+    /// The byte in `text`.
+    pub offset: usize,
 }
 
 impl fmt::Display for Place {
@@ -102,8 +104,8 @@ pub enum Problem {
 
     #[error("the rule `{0}` builds terms more than {limit} deep; they may grow without end", limit = limits::TERM_DEPTH)]
     Growth(String),
-    #[error("parsing passed the limit of {limit} steps, in the rule `{0}`; its terms may grow without end", limit = limits::STEPS)]
-    Endless(String),
+    #[error("parsing passed the limit of {limit} steps, in the rule `{rule}`; its terms may grow without end")]
+    Endless { rule: String, limit: usize },
     #[error("the grammar is not regular in form: `{0}` recurs with words on both sides")]
     Embedding(String),
     #[error("the grammar is not regular in form: the rule `{0}` needs unification")]

@@ -6,10 +6,7 @@ use super::parses::check_length;
 use super::tabled::{Settings, Tabled, Text};
 use super::term::Name;
 use super::write::Writer;
-use super::{Error, Grammar, Place, Sentence, limits};
-
-/// The steps for an attempt that has a cheaper way to fall back on.
-const TRIAL_STEPS: usize = limits::STEPS / 20;
+use super::{Error, Grammar, Place, Sentence};
 
 /// Where every analysis of a sentence failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,12 +42,12 @@ impl Grammar {
     /// Why a sentence has no parse; `None` if it has one.
     pub fn explain(&self, sentence: &Sentence) -> Result<Option<Rejection>, Error> {
         check_length(sentence)?;
-        let usual = self.settings(limits::STEPS);
+        let usual = self.settings(self.rules.steps);
         if usual.passes_arguments {
             return self.explain_with(sentence, usual);
         }
         // Arguments that are passed down find the fault at an earlier word, if the grammar is small enough for that.
-        let passing = Settings { passes_arguments: true, steps: TRIAL_STEPS, ..usual };
+        let passing = Settings { passes_arguments: true, steps: self.trial_steps(), ..usual };
         self.explain_with(sentence, passing).or_else(|_| self.explain_with(sentence, usual))
     }
 
@@ -100,7 +97,7 @@ impl Grammar {
 
     /// The candidates after which some analysis lives on; `None` if trying them all is too much work.
     fn fitting_words(&self, prefix: &[Name], candidates: &[Name], settings: Settings) -> Option<BTreeSet<Name>> {
-        let (mut fitting, mut steps) = (BTreeSet::new(), TRIAL_STEPS);
+        let (mut fitting, mut steps) = (BTreeSet::new(), self.trial_steps());
         for &word in candidates {
             let longer = [prefix, &[word]].concat();
             let parser = Tabled::run(self, Text::Prefix(&longer), Settings { steps, ..settings }).ok()?;

@@ -8,7 +8,7 @@ use super::forest::{Edge, Forest, Label};
 use super::graph::reach;
 use super::tabled::{Tabled, Text};
 use super::term::Name;
-use super::{Error, Grammar, limits};
+use super::{Error, Grammar};
 
 /// The sentences of one length: a forest of them all, walked a word at a time.
 struct OfLength<'a> {
@@ -54,7 +54,7 @@ impl Grammar {
 
 impl<'a> OfLength<'a> {
     fn new(grammar: &'a Grammar, length: usize) -> Result<Self, Error> {
-        let mut parser = Tabled::run(grammar, Text::Length(length), grammar.settings(limits::STEPS))?;
+        let mut parser = Tabled::run(grammar, Text::Length(length), grammar.settings(grammar.rules.steps))?;
         let prefixes = if parser.accepts() { vec![Vec::new()] } else { Vec::new() };
         Ok(Self { grammar, length, words: std::mem::take(&mut parser.words), forest: parser.into_forest(), prefixes })
     }

@@ -125,6 +125,17 @@ impl Grammar {
         }
     }
 
+    /// The same grammar, which gives up after fewer steps than [`limits::STEPS`], as suits one from a stranger.
+    pub fn with_steps(mut self, steps: usize) -> Self {
+        self.rules.steps = steps.min(limits::STEPS);
+        Self::new(self.rules)
+    }
+
+    /// The steps for an attempt that has a cheaper way to fall back on.
+    fn trial_steps(&self) -> usize {
+        self.rules.steps / 20
+    }
+
     /// What kind of grammar it is.
     pub fn kind(&self) -> Kind {
         match self.unifies {

@@ -7,7 +7,7 @@ use sentval_corpus::Tree;
 
 use super::rules::{Element, Rule, RuleId, Rules};
 use super::term::{Name, Term};
-use super::unify::{Framed, Overrun, Unifier};
+use super::unify::{Framed, Overrun, STORING_STEPS, Unifier};
 use super::write::Writer;
 use super::{Error, Grammar, Notation, Sentence, limits};
 
@@ -21,6 +21,8 @@ pub enum Labels {
     /// Bare, as a treebank has them: brackets and spaces are escaped, and `(-NONE- *)` stands for no words.
     Treebank,
 }
+
+const TOO_LONG: Error = Error::Limit { limit: limits::PARSE_BYTES, what: "bytes in a parse that is shown" };
 
 /// One way to derive a sentence.
 pub struct Parse<'a> {
@@ -58,7 +60,7 @@ struct Replay<'a> {
 impl<'a> Replay<'a> {
     fn new(parse: &Parse<'a>) -> Self {
         let rules = &parse.grammar.rules;
-        let mut unifier = Unifier::new(&rules.terms, limits::STEPS);
+        let mut unifier = Unifier::new(&rules.terms, rules.steps);
         let frame = unifier.fresh(rules.start.head, rules.start.variables.len() as u32).frame;
         let ahead = vec![Node { element: Element::Call(rules.start.symbol, rules.start.head), frame, depth: 0 }];
         let cell_names = rules.start.variables.clone();
@@ -67,6 +69,7 @@ impl<'a> Replay<'a> {
 
     /// Expands the leftmost category, and reads the words up to the next one.
     fn apply(&mut self, rule: &Rule) -> Result<(), Overrun> {
+        self.unifier.spend(STORING_STEPS * (rule.variables.len() + rule.body.len()))?;
         let head = self.unifier.fresh(rule.head, rule.variables.len() as u32);
         self.cell_names.extend(&rule.variables);
         let node = self.pass(head)?;
@@ -142,10 +145,10 @@ impl<'a> Parse<'a> {
         Ok(replay)
     }
 
-    fn too_large(overrun: Overrun) -> Error {
+    fn too_large(&self, overrun: Overrun) -> Error {
         match overrun {
             Overrun::Depth => Error::Limit { limit: limits::TERM_DEPTH, what: "levels in a term that is shown" },
-            Overrun::Steps => Error::Limit { limit: limits::STEPS, what: "steps for showing a parse" },
+            Overrun::Steps => Error::Limit { limit: self.grammar.rules.steps, what: "steps for showing a parse" },
         }
     }
 
@@ -163,12 +166,12 @@ impl<'a> Parse<'a> {
             return Err(Error::Limit { limit: Tree::MAX_DEPTH, what: "levels in a tree" });
         }
         let shown = nodes.iter().filter(|_| labels == Labels::Full).map(Node::term);
-        let terms = replay.unifier.copy_all(shown).map_err(Self::too_large)?;
+        let terms = replay.unifier.copy_all(shown).map_err(|overrun| self.too_large(overrun))?;
         let (mut writer, mut words) = (replay.writer(), self.sentence.words.iter().rev());
         let escaped =
             |text: &str| if labels == Labels::Treebank { Tree::tagged_word(text, text).label } else { text.into() };
         // From the last node to the first, so that a node's children are finished before it is.
-        let mut finished: Vec<(usize, Tree)> = Vec::new();
+        let (mut finished, mut bytes_left) = (Vec::<(usize, Tree)>::new(), limits::PARSE_BYTES);
         for (index, node) in nodes.iter().enumerate().rev() {
             let Element::Call(symbol, _) = node.element else {
                 finished
@@ -183,6 +186,7 @@ impl<'a> Parse<'a> {
                 }
                 _ => escaped(replay.rules.symbol_name(symbol)),
             };
+            bytes_left = bytes_left.checked_sub(label.len()).ok_or(TOO_LONG)?;
             let mut children: Vec<Tree> =
                 std::iter::from_fn(|| Some(finished.pop_if(|child| child.0 > node.depth)?.1)).collect();
             children.extend(children.is_empty().then(|| match labels {
@@ -205,7 +209,7 @@ impl<'a> Parse<'a> {
         let variables = (0..start.variables.len() as u32).map(|number| goal.with(Term::variable(number)));
         let has_features = rules.notation == Notation::Features;
         let answer = if has_features { replay.unifier.copy(goal) } else { replay.unifier.copy_all(variables) };
-        let (answer, mut writer) = (answer.map_err(Self::too_large)?, replay.writer());
+        let (answer, mut writer) = (answer.map_err(|overrun| self.too_large(overrun))?, replay.writer());
         writer.name_shared_variables([answer]);
         let named = start
             .variables
@@ -222,10 +226,14 @@ impl<'a> Parse<'a> {
             return Err(Error::Limit { limit: limits::DERIVATION_STEPS, what: "steps in a derivation that is shown" });
         }
         let (mut replay, mut names) = (Replay::new(self), VariableNames::default());
-        let mut forms = vec![replay.sentential_form(&mut names).map_err(Self::too_large)?];
-        for &rule in &self.rules {
-            replay.apply(replay.rules.rule(rule)).map_err(|overrun| replay.rules.overrun(rule, overrun))?;
-            forms.push(replay.sentential_form(&mut names).map_err(Self::too_large)?);
+        let (mut forms, mut bytes_left) = (Vec::new(), limits::PARSE_BYTES);
+        for rule in std::iter::once(None).chain(self.rules.iter().map(Some)) {
+            if let Some(&rule) = rule {
+                replay.apply(replay.rules.rule(rule)).map_err(|overrun| replay.rules.overrun(rule, overrun))?;
+            }
+            let form = replay.sentential_form(&mut names).map_err(|overrun| self.too_large(overrun))?;
+            bytes_left = bytes_left.checked_sub(form.len()).ok_or(TOO_LONG)?;
+            forms.push(form);
         }
         Ok(forms)
     }

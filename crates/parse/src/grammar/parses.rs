@@ -37,7 +37,7 @@ impl Grammar {
 
     fn tabled<'a>(&'a self, sentence: &'a Sentence) -> Result<Tabled<'a>, Error> {
         check_length(sentence)?;
-        Tabled::run(self, Text::Words(&sentence.words), self.settings(limits::STEPS))
+        Tabled::run(self, Text::Words(&sentence.words), self.settings(self.rules.steps))
     }
 
     pub(super) fn forest(&self, sentence: &Sentence) -> Result<Forest, Error> {

@@ -33,24 +33,45 @@ pub(super) struct Spot {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Fault(pub Spot, pub Problem);
 
+/// How many bytes of a line are quoted on each side of a place, and how many of a rule.
+const QUOTED_BYTES: usize = 200;
+const BLOCK_BYTES: usize = 1024;
+
 pub(super) struct Source {
     pub name: String,
     pub text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// The characters before each block, so that a long line is not counted again for each of its warnings.
+    block_starts: OnceLock<Vec<usize>>,
+}
+
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
 impl Source {
     pub fn new(name: &str, text: String) -> Self {
-        Self { name: name.into(), text, line_starts: OnceLock::new() }
+        Self { name: name.into(), text, line_starts: OnceLock::new(), block_starts: OnceLock::new() }
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let (bytes, block) = (self.text.as_bytes(), offset / BLOCK_BYTES);
+        let starts = self.block_starts.get_or_init(|| {
+            let mut starts = vec![0];
+            bytes.chunks(BLOCK_BYTES).for_each(|block| starts.push(starts[starts.len() - 1] + characters(block)));
+            starts
+        });
+        starts[block] + characters(&bytes[block * BLOCK_BYTES..offset])
     }
 
     fn place(&self, offset: usize) -> Place {
         let after_line_ends = || self.text.match_indices('\n').map(|(at, _)| at + 1);
         let starts = self.line_starts.get_or_init(|| std::iter::once(0).chain(after_line_ends()).collect());
         let line = starts.partition_point(|&start| start <= offset);
-        let start = starts[line - 1];
-        let text = self.text[start..].lines().next().unwrap_or("").into();
-        Place { file: self.name.clone(), line, column: self.text[start..offset].chars().count() + 1, text }
+        let column = self.characters_before(offset) - self.characters_before(starts[line - 1]) + 1;
+        let first = self.text.floor_char_boundary(offset.saturating_sub(QUOTED_BYTES)).max(starts[line - 1]);
+        let text = self.text[first..self.text.floor_char_boundary(offset + QUOTED_BYTES)].lines().next();
+        Place { file: self.name.clone(), line, column, text: text.unwrap_or("").into(), offset: offset - first }
     }
 }
 
@@ -132,6 +153,8 @@ pub(super) struct Rules {
     /// What a sentence must be, as the head of a rule without a body.
     pub start: Rule,
     pub has_probabilities: bool,
+    /// The most steps for a sentence.
+    pub steps: usize,
     /// The warnings that only reading can give.
     pub remarks: Vec<Fault>,
 }
@@ -159,11 +182,10 @@ impl Rules {
     }
 
     /// An error at a rule, whose message quotes it.
-    pub fn blame(&self, rule: &Rule, problem: fn(String) -> Problem) -> Error {
-        const SHOWN_BYTES: usize = 200;
+    pub fn blame(&self, rule: &Rule, problem: impl Fn(String) -> Problem) -> Error {
         let mut text = self.rule_text(rule);
-        if text.len() > SHOWN_BYTES {
-            text.replace_range(text.floor_char_boundary(SHOWN_BYTES).., "…");
+        if text.len() > QUOTED_BYTES {
+            text.replace_range(text.floor_char_boundary(QUOTED_BYTES).., "…");
         }
         Fault(rule.spot, problem(text)).into_error(&self.sources)
     }
@@ -171,7 +193,7 @@ impl Rules {
     pub fn overrun(&self, rule: RuleId, overrun: Overrun) -> Error {
         match overrun {
             Overrun::Depth => self.blame(self.rule(rule), Problem::Growth),
-            Overrun::Steps => self.blame(self.rule(rule), Problem::Endless),
+            Overrun::Steps => self.blame(self.rule(rule), |rule| Problem::Endless { rule, limit: self.steps }),
         }
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct Sampler<'a> {
     /// Whether a rule that does not fit gives way to another. That spoils the distribution, but fails far less.
     retries: bool,
     unifier: Unifier<'a>,
+    /// The steps that its derivations have taken.
+    steps: usize,
     ahead: Vec<(Element, u32)>,
     /// The rules and the words of the last derivation.
     pub rules: Vec<RuleId>,
@@ -45,6 +47,7 @@ impl<'a> Sampler<'a> {
             sums: grammar.rules.symbols.iter().map(|symbol| running_sums(&symbol.rules)).collect(),
             retries: false,
             unifier: Unifier::new(&program.terms, 0),
+            steps: 0,
             ahead: Vec::new(),
             rules: Vec::new(),
             words: Vec::new(),
@@ -54,8 +57,16 @@ impl<'a> Sampler<'a> {
     /// Tries one derivation. If it succeeds within the bounds, returns its weight over its chance of being drawn,
     /// which is one where each symbol's probabilities sum to one.
     pub fn derive(&mut self, max_words: usize, max_rules: usize) -> Option<f64> {
-        self.unifier.steps_left = max_rules.saturating_mul(STEPS_FOR_A_RULE);
-        self.expand(max_words, max_rules).ok().flatten()
+        let allowed = max_rules.saturating_mul(STEPS_FOR_A_RULE).min(self.grammar.rules.steps);
+        self.unifier.steps_left = allowed;
+        let weight = self.expand(max_words, max_rules).ok().flatten();
+        self.steps += 1 + allowed - self.unifier.steps_left;
+        weight
+    }
+
+    /// Whether it has worked as long as the parser may on a sentence.
+    pub fn is_spent(&self) -> bool {
+        self.steps > self.grammar.rules.steps
     }
 
     fn expand(&mut self, max_words: usize, max_rules: usize) -> Result<Option<f64>, Overrun> {
@@ -81,6 +92,7 @@ impl<'a> Sampler<'a> {
             let room = max_words.saturating_sub(others);
             let mut is_applied = self.apply(drawn, call, room)?;
             if self.retries && !is_applied {
+                self.steps += own.len();
                 let mut untried = own.clone();
                 untried.shuffle(&mut self.random);
                 while let Some(rule) = untried.pop().filter(|_| !is_applied) {
@@ -134,13 +146,14 @@ impl Grammar {
             Sampler { retries: !self.rules.has_probabilities, ..Sampler::new(self, &self.probabilities(), seed) };
         let vocabulary: Vec<Name> = self.vocabulary.iter().collect();
         std::iter::repeat_with(move || {
-            let (mut tries, mut rules) = (0, 0);
-            while tries < limits::TRIES && rules < limits::STEPS {
+            let mut tries = 0;
+            sampler.steps = 0;
+            while tries < limits::TRIES && !sampler.is_spent() {
                 if let Some(sentence) = sampler.derive(max_words, max_rules).and_then(|_| sampler.sentence(&vocabulary))
                 {
                     return Ok(sentence);
                 }
-                (tries, rules) = (tries + 1, rules + sampler.rules.len());
+                tries += 1;
             }
             Err(Error::NoSample { tries, max_words })
         })

@@ -5,7 +5,6 @@ use super::sample::Sampler;
 use super::tabled::{Tabled, Text};
 use super::{Error, Grammar, limits};
 
-const EXACT_STEPS: usize = limits::STEPS / 20;
 const SAMPLES: usize = 100_000;
 /// A sampled derivation with more rules than this is taken never to end.
 const SAMPLE_RULES: usize = 500;
@@ -35,21 +34,23 @@ impl Grammar {
             let weights: Vec<f64> = probabilities.iter().map(|probability| probability.ln()).collect();
             Success { probability: forest.expect_uses(&weights, &mut uses)?.exp(), is_estimate: false }
         } else {
-            let (mut sampler, mut total) = (Sampler::new(self, probabilities, 0), 0.0);
-            for _ in 0..SAMPLES {
+            let (mut sampler, mut total, mut samples) = (Sampler::new(self, probabilities, 0), 0.0, 0);
+            while samples < SAMPLES && !sampler.is_spent() {
+                samples += 1;
                 let Some(weight) = sampler.derive(limits::WORDS, SAMPLE_RULES) else { continue };
                 sampler.rules.iter().for_each(|&rule| uses[rule as usize] += weight);
                 total += weight;
             }
             uses.iter_mut().for_each(|uses| *uses /= total);
-            Success { probability: total / SAMPLES as f64, is_estimate: true }
+            Success { probability: total / samples as f64, is_estimate: true }
         };
         if success.probability > 0.0 { Ok((success, uses)) } else { Err(Error::NoSuccess) }
     }
 
     /// The derivations of all sentences at once, if they pass through few enough different terms.
     fn whole_language(&self) -> Option<&Forest> {
-        let build = || Tabled::run(self, Text::Anything, self.settings(EXACT_STEPS)).ok().map(Tabled::into_forest);
+        let build =
+            || Tabled::run(self, Text::Anything, self.settings(self.trial_steps())).ok().map(Tabled::into_forest);
         self.whole_language.get_or_init(build).as_ref()
     }
 }

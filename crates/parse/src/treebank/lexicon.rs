@@ -128,6 +128,11 @@ fn form_of(word: &str, stemming: Option<Stemming>) -> String {
     stemming.map(|Stemming(algorithm)| Stemmer::create(algorithm).stem(&form).into_owned()).unwrap_or(form)
 }
 
+/// A damaged guesser can give anything for a probability.
+fn sound_or_zero(share: f32) -> f32 {
+    if (0.0..2.0).contains(&share) { share } else { 0.0 }
+}
+
 /// Where the first word is, after any quotes and brackets.
 fn opening_of(words: &[impl AsRef<str>]) -> Option<usize> {
     words.iter().position(|word| word.as_ref().contains(char::is_alphanumeric))
@@ -327,7 +332,10 @@ impl Lexicon {
         let clues = Vec::from_iter(self.guesser.inputs().map(|name| [self.words.clue(name, form, is_opening)]));
         let guess = self.guesser.marginals(&Vec::from_iter(clues.iter().map(|clue| &clue[..])), Decoding::Path);
         let mut counts = vec![LEAST_GUESS; totals.len()];
-        self.guessed.iter().zip(guess.at(0)).for_each(|(&tag, (_, share))| counts[tag] += weight * share);
+        self.guessed
+            .iter()
+            .zip(guess.at(0))
+            .for_each(|(&tag, (_, share))| counts[tag] += weight * sound_or_zero(share));
         entries.iter().for_each(|entry| counts[entry.tag as usize] += entry.count);
 
         let least = beam * counts.iter().copied().fold(0.0, f32::max);
@@ -357,7 +365,9 @@ impl Lexicon {
         let class_groups: Rows<u32> = Rows::load(store, &format!("{SECTION}.classes"))?;
         let guesser = Tagger::load(store, &format!("{SECTION}.guesser"), classes)?;
         let is_group = |group: &u32| (*group as usize) < groups;
-        let fits = |entry: &Entry| (entry.tag as usize) < tags && (entry.group == NO_GROUP || is_group(&entry.group));
+        let fits = |Entry { tag, count, group }: &Entry| {
+            (*tag as usize) < tags && (0.0..1e12).contains(count) && (*group == NO_GROUP || is_group(group))
+        };
         let is_sound = description.totals.len() == tags
             && tags <= groups
             && guesser.inputs().next() == Some(column::FORM)

@@ -128,14 +128,16 @@ impl Rules {
         let (all, shares): (Array<Rule>, Array<f32>) =
             (store.array(SECTION)?, store.array(&format!("{SECTION}.shares"))?);
         let rules = Self { phrasal: all.partition_point(|rule| rule.shape.head != NO_SYMBOL), all, shares };
-        let is_acyclic = |&Rule { shape, .. }: &Rule| match shape.dependent {
-            NO_SYMBOL => shape.side == NOWHERE && shape.head < shape.parent,
-            _ => shape.side < NOWHERE && shape.head != NO_SYMBOL,
+        let (tags, count) = (symbols.tags as u16, symbols.all.len() as u16);
+        let builds_phrase = |&Rule { shape: Shape { parent, side, head, dependent }, .. }: &Rule| {
+            // The order of a unary rule's symbols rules out cycles.
+            let fits = if side == NOWHERE { dependent == NO_SYMBOL && head < parent } else { dependent < count };
+            fits && side <= NOWHERE && head < count && (tags..count).contains(&parent)
         };
         let is_sound = rules.shares.len() == symbols.all.len()
-            && rules.all.iter().flat_map(|rule| rule.shape.symbols()).all(|symbol| symbol < symbols.all.len())
+            && rules.all.iter().all(|rule| (0.0..=1.0).contains(&rule.probability))
             && rules.phrasal().is_sorted_by_key(|rule| rule.shape)
-            && rules.phrasal().iter().all(is_acyclic);
+            && rules.phrasal().iter().all(builds_phrase);
         if is_sound { Ok(rules) } else { Err(store.corrupt(SECTION, "does not fit the symbols").into()) }
     }
 }

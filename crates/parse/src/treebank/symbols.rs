@@ -117,10 +117,13 @@ impl Symbols {
     }
 
     pub fn is_sound(&self) -> bool {
-        let is_tag =
-            |(number, symbol): (usize, &Symbol)| symbol.kind == Kind::Tag && usize::from(symbol.label) == number;
-        (self.tags + 1..=MAX_SYMBOLS).contains(&self.all.len())
-            && self.all.iter().enumerate().take(self.tags).all(is_tag)
+        let is_in_place = |(number, symbol): (usize, &Symbol)| match symbol.kind {
+            Kind::Tag => number < self.tags && usize::from(symbol.label) == number,
+            _ => number >= self.tags,
+        };
+        (1..self.all.len()).contains(&self.tags)
+            && self.all.len() <= MAX_SYMBOLS
+            && self.all.iter().enumerate().all(is_in_place)
             && self.all.iter().all(|symbol| usize::from(symbol.label) < self.labels.len())
     }
 

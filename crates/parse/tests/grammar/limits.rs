@@ -66,6 +66,7 @@ fn empty_rules_that_double_meet_limits() {
 
 #[test]
 fn rules_past_the_limits_are_refused() {
+    let doubled = |mark| format!(", F{mark}=({mark})[A->({0}), B->({0})]", mark - 1);
     let cases = [
         (format!("s --> t({}", "f(".repeat(100_000)), "nesting"),
         (format!("s --> {}", "(".repeat(100_000)), "nesting"),
@@ -75,10 +76,31 @@ fn rules_past_the_limits_are_refused() {
         (format!("S[F=1] -> A{}", "/A".repeat(100_000)), "nesting"),
         (format!("s --> {}[].", "([a] ; [b]), ".repeat(40)), "alternatives"),
         (format!("S -> {}", "A ".repeat(1001)), "1000 words and categories"),
+        (format!("s({}a) --> [].", "a, ".repeat(1000)), "1000 arguments"),
+        (format!("s --> {}.", vec![format!("t({}_)", "_, ".repeat(99)); 201].join(", ")), "20000 variables"),
+        (format!("s --> {}['{}'].", "([a] ; [b]), ".repeat(10), "long".repeat(100_000)), "names in a file"),
+        (format!("S[F='{}'] -> {}", "long".repeat(100_000), "| ".repeat(1000)), "names in a file"),
+        ((0..4000).map(|number| format!("S[F{number}=1] -> 'a'\n")).collect(), "values of features"),
+        (format!("S[F0=(0)[A=1]{}] -> 'a'", String::from_iter((1..99).map(doubled))), "values of features"),
     ];
     for (text, what) in cases {
         assert_says(text.parse::<Grammar>().err().unwrap(), &["limit", what]);
     }
+}
+
+#[test]
+fn warnings_on_one_long_line_quote_only_what_is_near() {
+    let warnings = grammar(&"é --> [a]. ".repeat(20_000)).warnings();
+    let last = &warnings[19_998].place;
+    assert_eq!((last.column, &last.text[last.offset..]), (11 * 19_999 + 1, "é --> [a]. "));
+    assert!(warnings.iter().all(|warning| warning.place.text.len() <= 401));
+}
+
+#[test]
+fn fewer_steps_end_the_work_sooner() {
+    let grammar = grammar("s(N) --> s(N), s(N). s(x) --> [a].");
+    assert_eq!(count(&grammar, &"a ".repeat(11)), "16796");
+    assert_says(try_count(&grammar.with_steps(500), &"a ".repeat(11)).unwrap_err(), &["500 steps"]);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! NLTK's notation, with or without probabilities and features.
 
+use foldhash::HashSet;
+
 use super::scanner::{Read, Scanner, is_name_character, within};
 use super::syntax::{Draft, Drafts, Part, Role, Structure, Syntax};
 use crate::grammar::rules::Fault;
@@ -60,6 +62,7 @@ impl<'a> Scanner<'a> {
             self.skip_blanks();
             let (spot, is_last) = (self.spot(), self.is_at_line_end());
             if is_last || self.eat("|") {
+                self.check_copies(head.syntax.size())?;
                 let body = std::mem::take(&mut body);
                 drafts.rules.push(Draft { head: head.clone(), body, probability: probability.take() });
                 if is_last {
@@ -83,7 +86,7 @@ impl<'a> Scanner<'a> {
             return Err(self.expected("a category, or a word in quotes"));
         }
         let syntax = match has_features {
-            true => self.structure(&mut Vec::new(), 0)?,
+            true => self.structure(&mut HashSet::default(), 0)?,
             false => Syntax::constant(self.name(|character| matches!(character, '/' | '^' | '<' | '>' | '-'))),
         };
         Ok(Part { role: Role::Category, syntax, spot })
@@ -110,7 +113,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// `marks` are those of the finished structures in this category.
-    fn structure(&mut self, marks: &mut Vec<&'a str>, depth: usize) -> Read<Syntax<'a>> {
+    fn structure(&mut self, marks: &mut HashSet<&'a str>, depth: usize) -> Read<Syntax<'a>> {
         self.check_nesting(depth)?;
         let mut structure = Structure { mark: self.mark(), ..Structure::default() };
         let is_variable = self.eat("?");
@@ -131,7 +134,7 @@ impl<'a> Scanner<'a> {
         Ok(Syntax::Structure(Box::new(structure)))
     }
 
-    fn features(&mut self, structure: &mut Structure<'a>, marks: &mut Vec<&'a str>, depth: usize) -> Read<()> {
+    fn features(&mut self, structure: &mut Structure<'a>, marks: &mut HashSet<&'a str>, depth: usize) -> Read<()> {
         loop {
             self.skip_blanks();
             if self.eat("]") {
@@ -150,7 +153,7 @@ impl<'a> Scanner<'a> {
             } else if self.eat("->") {
                 self.skip_blanks();
                 let (spot, mark) = (self.spot(), self.mark().ok_or_else(|| self.expected("a mark such as `(1)`"))?);
-                if !marks.contains(&mark) {
+                if !marks.contains(mark) {
                     return Err(Fault(spot, Problem::UnknownMark(mark.into())));
                 }
                 Syntax::Reference(mark)
@@ -189,7 +192,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn value(&mut self, marks: &mut Vec<&'a str>, depth: usize) -> Read<Syntax<'a>> {
+    fn value(&mut self, marks: &mut HashSet<&'a str>, depth: usize) -> Read<Syntax<'a>> {
         if let Some(text) = self.quoted(false)? {
             return Ok(Syntax::constant(text));
         }

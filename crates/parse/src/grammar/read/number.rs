@@ -25,6 +25,9 @@ struct Numbering<'a> {
     variable_numbers: HashMap<&'a str, Term>,
     marked: HashMap<&'a str, Term>,
     first_semantics: Option<Spot>,
+    /// Where the current rule is, and how many values the structures of all rules have been filled up with.
+    spot: Spot,
+    values: usize,
 }
 
 pub(super) fn rules(mut drafts: Drafts, notation: Notation, sources: Arc<[Source]>) -> Read<Rules> {
@@ -42,6 +45,8 @@ pub(super) fn rules(mut drafts: Drafts, notation: Notation, sources: Arc<[Source
         variable_numbers: HashMap::new(),
         marked: HashMap::new(),
         first_semantics: None,
+        spot: Spot::default(),
+        values: 0,
     };
     if notation == Notation::Features {
         numbering.lay_out_features(&drafts);
@@ -57,8 +62,9 @@ pub(super) fn rules(mut drafts: Drafts, notation: Notation, sources: Arc<[Source
     let given: Vec<Option<f64>> = drafts.rules.iter().map(|draft| draft.probability).collect();
     let has_probabilities = given.iter().any(Option::is_some);
     let remarks = Vec::from_iter(first_semantics.map(|spot| Fault(spot, Problem::Semantics)));
+    let steps = limits::STEPS;
     let mut rules =
-        Rules { notation, sources, names, terms, features, symbols, all, start, has_probabilities, remarks };
+        Rules { notation, sources, names, terms, features, symbols, all, start, has_probabilities, steps, remarks };
     let given = drop_repeats(&mut rules, given);
     share_out_probabilities(&mut rules, &given);
     Ok(rules)
@@ -151,18 +157,19 @@ impl<'a> Numbering<'a> {
     fn rule(&mut self, head: &Part<'a>, body: &[Part<'a>]) -> Read<Rule> {
         within(limits::RULE_LENGTH, "words and categories in a rule", body.len(), head.spot)?;
         self.variable_numbers.clear();
-        let spot = head.spot;
-        let (symbol, head) = self.call(head);
+        self.spot = head.spot;
+        let (symbol, head) = self.call(head)?;
         let element = |part: &Part<'a>| {
             if part.role != Role::Word {
-                let (symbol, term) = self.call(part);
-                return Element::Call(symbol, term);
+                return self.call(part).map(|(symbol, term)| Element::Call(symbol, term));
             }
-            let term = self.term(&part.syntax, true);
-            term.as_constant().map_or(Element::Slot(term), Element::Word)
+            let term = self.term(&part.syntax, true)?;
+            Ok(term.as_constant().map_or(Element::Slot(term), Element::Word))
         };
-        let body = body.iter().map(element).collect();
-        Ok(Rule { symbol, head, body, variables: std::mem::take(&mut self.variables), probability: 1.0, spot })
+        let body = body.iter().map(element).collect::<Read<_>>()?;
+        let (variables, spot) = (std::mem::take(&mut self.variables), self.spot);
+        within(limits::VARIABLES, "variables in a rule", variables.len(), spot)?;
+        Ok(Rule { symbol, head, body, variables, probability: 1.0, spot })
     }
 
     /// A bare name stands for the category of that name, whatever its arguments.
@@ -194,15 +201,15 @@ impl<'a> Numbering<'a> {
         Rule { head: self.terms.add(name, &arguments), body: Vec::new(), variables, ..*rule }
     }
 
-    fn call(&mut self, part: &Part<'a>) -> (SymbolId, Term) {
-        let term = self.term(&part.syntax, false);
+    fn call(&mut self, part: &Part<'a>) -> Read<(SymbolId, Term)> {
+        let term = self.term(&part.syntax, false)?;
         let (name, arguments) = self.terms.parts(term);
         let (arity, is_condition) = (arguments.len(), part.role == Role::Condition);
         let symbol = *self.symbol_numbers.entry((name, arity, is_condition)).or_insert_with(|| {
             self.symbols.push(Symbol { name, arity, is_condition, rules: Vec::new(), first_mention: part.spot });
             self.symbols.len() as SymbolId - 1
         });
-        (symbol, term)
+        Ok((symbol, term))
     }
 
     fn new_variable(&mut self, name: Option<Name>) -> Term {
@@ -210,8 +217,8 @@ impl<'a> Numbering<'a> {
         Term::variable(self.variables.len() as u32 - 1)
     }
 
-    fn term(&mut self, syntax: &Syntax<'a>, is_inner: bool) -> Term {
-        match syntax {
+    fn term(&mut self, syntax: &Syntax<'a>, is_inner: bool) -> Read<Term> {
+        Ok(match syntax {
             Syntax::Variable("_") => self.new_variable(None),
             Syntax::Variable(text) => self.variable_numbers.get(text).copied().unwrap_or_else(|| {
                 let name = self.names.add(text);
@@ -220,31 +227,46 @@ impl<'a> Numbering<'a> {
                 variable
             }),
             Syntax::Compound(name, arguments) => {
-                let arguments: Vec<Term> = arguments.iter().map(|argument| self.term(argument, true)).collect();
+                let arguments = arguments.iter().map(|argument| self.term(argument, true)).collect::<Read<Vec<_>>>()?;
                 self.terms.add(self.names.add(name), &arguments)
             }
-            Syntax::Structure(structure) => self.structure(structure, is_inner),
-            Syntax::Reference(mark) => self.marked[mark],
+            Syntax::Structure(structure) => self.structure(structure, is_inner)?,
+            Syntax::Reference(mark) => {
+                let term = self.marked[mark];
+                within(limits::NESTING, "levels of nesting", self.terms.depth(term), self.spot)?;
+                self.add_values(self.terms.size(term) as usize)?;
+                term
+            }
             Syntax::Semantics(spot) => {
                 self.first_semantics.get_or_insert(*spot);
                 self.new_variable(None)
             }
-        }
+        })
+    }
+
+    fn add_values(&mut self, count: usize) -> Read<()> {
+        self.values += count;
+        within(limits::NAMES, "values of features, given or not", self.values, self.spot)
     }
 
     /// A feature that is not given may have any value, except that no slash means that nothing is missing.
-    fn structure(&mut self, structure: &Structure<'a>, is_inner: bool) -> Term {
+    fn structure(&mut self, structure: &Structure<'a>, is_inner: bool) -> Read<Term> {
         let name = self.structure_name(structure, is_inner);
+        self.add_values(self.features[&name].len())?;
         let mut given = HashMap::with_capacity(structure.features.len() + 2);
         given.insert(SLASH, Term::constant(FALSE));
-        given.extend(structure.kind.iter().map(|kind| (TYPE, self.term(kind, true))));
-        given.extend(structure.features.iter().map(|(name, value)| (self.names.add(name), self.term(value, true))));
+        if let Some(kind) = &structure.kind {
+            given.insert(TYPE, self.term(kind, true)?);
+        }
+        for (name, value) in &structure.features {
+            given.insert(self.names.add(name), self.term(value, true)?);
+        }
         let argument = |feature: Name| given.get(&feature).copied();
         let arguments: Vec<Option<Term>> = self.features[&name].iter().copied().map(argument).collect();
         let arguments: Vec<Term> =
             arguments.iter().map(|term| term.unwrap_or_else(|| self.new_variable(None))).collect();
         let term = self.terms.add(name, &arguments);
         self.marked.extend(structure.mark.map(|mark| (mark, term)));
-        term
+        Ok(term)
     }
 }

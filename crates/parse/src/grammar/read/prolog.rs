@@ -116,6 +116,7 @@ impl<'a> Scanner<'a> {
             let alternatives = self.sequence(head.role, 0)?;
             self.skip_blanks();
             let own = self.probability("[", "]")?.map(|probability| probability / alternatives.len() as f64);
+            self.check_copies(head.syntax.size() * alternatives.len())?;
             bodies.extend(alternatives.into_iter().map(|body| (body, own)));
             if !(self.next_is(";")? || self.next_is("|")?) {
                 break;
@@ -144,9 +145,9 @@ impl<'a> Scanner<'a> {
         while self.next_is(",")? {
             let endings = self.item(role, depth)?;
             within(limits::ALTERNATIVES, "alternatives in a rule", bodies.len() * endings.len(), self.spot())?;
-            let parts = |bodies: &Alternatives| bodies.iter().map(Vec::len).sum::<usize>();
-            let size = parts(&bodies) * endings.len() + parts(&endings) * bodies.len();
-            within(20 * limits::ALTERNATIVES, "parts in the alternatives of a rule", size, self.spot())?;
+            self.check_copies(
+                bodies.len() * endings.len() + copies(&bodies, endings.len()) + copies(&endings, bodies.len()),
+            )?;
             if let [ending] = &endings[..] {
                 bodies.iter_mut().for_each(|body| body.extend_from_slice(ending));
             } else {
@@ -221,6 +222,7 @@ impl<'a> Scanner<'a> {
         if self.eat("(") {
             while arguments.is_empty() || self.next_is(",")? {
                 arguments.push(self.term(ARGUMENT_PRIORITY, depth + 1)?);
+                within(limits::RULE_LENGTH, "arguments", arguments.len(), self.spot())?;
             }
             self.require(")", "`,` or `)`")?;
         }
@@ -302,6 +304,11 @@ impl<'a> Scanner<'a> {
             _ => return Err(self.expected(expected)),
         })
     }
+}
+
+/// How many names are copied when each alternative is used so many times.
+fn copies(alternatives: &Alternatives, uses: usize) -> usize {
+    if uses == 1 { 0 } else { (uses - 1) * alternatives.iter().flatten().map(|part| part.syntax.size()).sum::<usize>() }
 }
 
 fn height(term: &Syntax) -> usize {

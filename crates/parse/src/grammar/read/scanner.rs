@@ -27,11 +27,13 @@ pub(super) struct Scanner<'a> {
     text: &'a str,
     at: usize,
     source: u32,
+    /// How many names have been copied for alternatives.
+    copied: usize,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, source: usize) -> Self {
-        Self { text, at: 0, source: source as u32 }
+        Self { text, at: 0, source: source as u32, copied: 0 }
     }
 
     pub fn spot(&self) -> Spot {
@@ -92,6 +94,12 @@ impl<'a> Scanner<'a> {
 
     pub fn check_nesting(&self, depth: usize) -> Read<()> {
         within(limits::NESTING, "levels of nesting", depth, self.spot())
+    }
+
+    /// Counts the names that are about to be copied.
+    pub fn check_copies(&mut self, names: usize) -> Read<()> {
+        self.copied += names;
+        within(limits::NAMES, "names in a file's alternatives", self.copied, self.spot())
     }
 
     pub fn expected(&self, expected: &'static str) -> Fault {

@@ -20,6 +20,20 @@ impl<'a> Syntax<'a> {
     pub fn constant(name: impl Into<Cow<'a, str>>) -> Self {
         Self::Compound(name.into(), Vec::new())
     }
+
+    /// How many names it has, where a long one counts as several.
+    pub fn size(&self) -> usize {
+        let of_name = |name: &str| 1 + name.len() / 32;
+        match self {
+            Self::Variable(name) | Self::Reference(name) => of_name(name),
+            Self::Compound(name, arguments) => of_name(name) + arguments.iter().map(Self::size).sum::<usize>(),
+            Self::Structure(structure) => {
+                let features = structure.features.iter().map(|(name, value)| of_name(name) + value.size());
+                structure.kind.as_ref().map_or(1, Self::size) + features.sum::<usize>()
+            }
+            Self::Semantics(_) => 1,
+        }
+    }
 }
 
 /// `(mark)Kind[features]`, where each part may be missing.

@@ -21,6 +21,7 @@ pub(super) fn read<'a>(mut scanner: Scanner<'a>, notation: Notation, drafts: &mu
                     return Err(scanner.expected("the word's categories"));
                 }
                 let head = scanner.category(notation)?;
+                scanner.check_copies(word.syntax.size())?;
                 drafts.rules.push(Draft { head, body: vec![word.clone()], probability: None });
                 scanner.take_while(is_separator);
                 if is_over(&scanner) {

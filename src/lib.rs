@@ -43,7 +43,7 @@ pub use model::{BUILT_IN, open_model};
 
 /// Tells whether a sentence is right, where it is wrong and how to fix it
 #[derive(Parser)]
-#[command(name = "sentval", version)]
+#[command(name = "sentval", version, after_help = "Example:\n  sentval check essay.md")]
 struct Arguments {
     #[command(subcommand)]
     command: Command,

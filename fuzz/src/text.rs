@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{Cursor, Write};
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use sentval_check::{Finding, Verdict};
@@ -139,7 +140,7 @@ fn packed(body: &[u8]) -> Vec<u8> {
     archive.finish().expect("it is in memory").into_inner()
 }
 
-fn write(name: &str, bytes: &[u8]) -> std::path::PathBuf {
+fn write(name: &str, bytes: &[u8]) -> PathBuf {
     let path = FOLDER.path().join(name);
     fs::write(&path, bytes).expect("the temporary folder can be written");
     path

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use sentval_text::Offsets;
+
 use crate::candidates::Candidate;
 use crate::change::{Action, Change};
 use crate::evidence::Evidence;
@@ -43,12 +45,8 @@ pub struct Verdict {
 impl Verdict {
     /// The span of each finding in code points, given the text of the sentence.
     pub fn character_spans(&self, text: &str) -> Vec<Range<usize>> {
-        let (mut bytes, mut characters) = (0, 0);
-        let mut advance = |to: usize| {
-            characters += text[std::mem::replace(&mut bytes, to)..to].chars().count();
-            characters
-        };
-        self.findings.iter().map(|finding| advance(finding.span.start)..advance(finding.span.end)).collect()
+        let mut offsets = Offsets::in_code_points(text);
+        self.findings.iter().map(|finding| offsets.span(finding.span.clone())).collect()
     }
 }
 

@@ -27,14 +27,14 @@ pub struct Passage {
 }
 
 impl Passage {
-    /// A whole document that is in memory.
+    /// A whole document that is in memory. A carriage return that ends a line alone becomes a line feed.
     pub fn new(source: impl Into<String>, format: Format) -> Self {
         Self::with_macros(source, format, &Macros::default())
     }
 
     /// The same, given a project's own LaTeX commands.
     pub fn with_macros(source: impl Into<String>, format: Format, macros: &Macros) -> Self {
-        Self::at(source.into(), format, macros, Position::START)
+        Self::at(with_line_feeds(source.into()), format, macros, Position::START)
     }
 
     fn at(source: String, format: Format, macros: &Macros, start: Position) -> Self {
@@ -66,7 +66,8 @@ impl Passage {
         prose.end_paragraph();
         let Prose { paragraphs, mut comments, fault, .. } = prose;
         comments.sort_by_key(|comment| comment.span.start);
-        let sentences = paragraphs.iter().enumerate().flat_map(|(index, one)| sentence::split(index, one)).collect();
+        let sentences =
+            paragraphs.into_iter().enumerate().flat_map(|(index, one)| sentence::split(index, &one)).collect();
         Self { source, start, format, sentences, comments, fault }
     }
 
@@ -85,6 +86,14 @@ impl Passage {
         self.sentences.retain(|sentence| start_of(sentence) < cut);
         self.source.split_off(cut)
     }
+}
+
+fn with_line_feeds(mut text: String) -> String {
+    let is_alone = |at: &usize| text.as_bytes().get(at + 1) != Some(&b'\n');
+    for at in memchr::memchr_iter(b'\r', text.as_bytes()).filter(is_alone).collect::<Vec<_>>() {
+        text.replace_range(at..=at, "\n");
+    }
+    text
 }
 
 /// An input as a series of passages. It ends after an error.
@@ -109,11 +118,13 @@ impl Document {
 
     /// The same, given a project's own LaTeX commands.
     pub fn with_macros(input: &Input, format: Format, macros: &Macros) -> Result<Self, Error> {
-        let (lines, unpacked) = if format == Format::Docx {
-            let (source, prose) = docx::read(input.bytes()?).map_err(|problem| input.error(None, problem))?;
-            (None, Some(Passage::of_prose(source, format, Position::START, prose)))
-        } else {
-            (Some(input.lines()?), None)
+        let (lines, unpacked) = match format {
+            Format::Docx => {
+                let bytes = input.whole("Word document", docx::MAX_BYTES)?;
+                let (source, prose) = docx::read(bytes).map_err(|problem| input.error(None, problem))?;
+                (None, Some(Passage::of_prose(source, format, Position::START, prose)))
+            }
+            _ => (Some(input.lines()?), None),
         };
         let (macros, unfinished) = (macros.clone(), String::new());
         Ok(Self { lines, unpacked, format, macros, unfinished, position: Position::START, fault: None })

@@ -48,7 +48,8 @@ impl Sentence {
         let is_blank = |gap: Range<usize>| source.get(gap).is_some_and(|gap| gap.trim().is_empty());
         let is_plain = pieces.iter().all(|piece| {
             let is_space = &self.text[piece.prose.clone()] == " " && !span.is_empty();
-            !piece.locked && (!is_space || is_blank(piece.source.clone()))
+            let is_cut = [span.start, span.end].iter().any(|&at| piece.prose.start < at && at < piece.prose.end);
+            !piece.locked && (piece.aligned || !is_cut) && (!is_space || is_blank(piece.source.clone()))
         });
         let is_joined = pieces.windows(2).all(|pair| is_blank(pair[0].source.end..pair[1].source.start));
         let place =

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::MAX_NESTING;
+use crate::markup::MAX_NESTING;
 
 /// A problem with an input, and where it is.
 #[derive(Debug)]
@@ -27,6 +27,12 @@ pub enum Problem {
     /// It is in some other encoding.
     #[error("this is not UTF-8 text (byte 0x{0:02X}); save it as UTF-8")]
     Encoding(u8),
+    /// It starts as UTF-16 does, but has half a character somewhere.
+    #[error("its UTF-16 is damaged")]
+    DamagedUtf16,
+    /// No format of text has this name.
+    #[error("“{0:.40}” is not a format of text; use text, markdown, mdx, html, latex, rst or lines")]
+    UnknownFormat(String),
     /// A part of it is past a stated limit.
     #[error("the {what} is larger than the limit of {} MiB", limit >> 20)]
     TooLarge {

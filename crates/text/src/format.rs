@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::Problem;
+
 /// How a document's prose is found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -44,6 +46,12 @@ impl Format {
             "docx" => Self::Docx,
             _ => return None,
         })
+    }
+
+    /// The format that a caller names for text in memory: any but Word's, or `lines`.
+    pub fn of_text(name: &str) -> Result<Self, Problem> {
+        let named = if name.eq_ignore_ascii_case("lines") { Some(Self::Lines) } else { Self::named(name) };
+        named.filter(|&format| format != Self::Docx).ok_or_else(|| Problem::UnknownFormat(name.into()))
     }
 
     /// `text` as a comment, if the format has comments.

@@ -75,12 +75,26 @@ impl Input {
 
     /// All of its text, with every line ended by `\n`.
     pub fn text(&self) -> Result<String, Error> {
+        self.text_within(usize::MAX)
+    }
+
+    /// The same, unless it has more than `limit` bytes.
+    pub fn text_within(&self, limit: usize) -> Result<String, Error> {
         let (mut lines, mut text) = (self.lines()?, String::new());
         while let Some(line) = lines.next_line()? {
             text.push_str(line);
             text.push('\n');
+            if text.len() > limit {
+                return Err(self.error(None, Problem::TooLarge { what: "file", limit }));
+            }
         }
         Ok(text)
+    }
+
+    /// All of its [bytes](Self::bytes), unless there are more than `limit`. The error then calls it `what`.
+    pub fn whole(&self, what: &'static str, limit: usize) -> Result<Vec<u8>, Error> {
+        let bytes = read_at_most(self.bytes()?, limit).map_err(|error| self.error(None, error.into()))?;
+        bytes.ok_or_else(|| self.error(None, Problem::TooLarge { what, limit }))
     }
 
     pub(crate) fn error(&self, line: Option<u64>, problem: Problem) -> Error {
@@ -107,6 +121,12 @@ impl Input {
         };
         Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, plain)))
     }
+}
+
+pub(crate) fn read_at_most(input: impl Read, limit: usize) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    input.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?;
+    Ok((bytes.len() <= limit).then_some(bytes))
 }
 
 enum Compression {

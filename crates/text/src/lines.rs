@@ -8,7 +8,7 @@ use crate::input::BUFFER_BYTES;
 use crate::{Error, Input, Problem};
 
 /// The longest line that [`Lines::next_line`] takes.
-pub const MAX_LINE_BYTES: usize = 64 << 20;
+const MAX_LINE_BYTES: usize = 64 << 20;
 
 /// An input's lines, which LF, CRLF or CR ends.
 pub struct Lines {
@@ -27,7 +27,7 @@ impl Lines {
         Ok(Self { input, reader, piece: Vec::new(), number: 0, after_carriage_return: false, inside_line: false })
     }
 
-    /// The next line without its ending, or `None` after the last.
+    /// The next line without its ending, or `None` after the last. One of over 64 MiB is an error.
     pub fn next_line(&mut self) -> Result<Option<&str>, Error> {
         if !self.read_piece(MAX_LINE_BYTES)? {
             return Ok(None);

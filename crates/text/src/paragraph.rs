@@ -51,11 +51,13 @@ impl Block {
     }
 }
 
-/// Bytes of prose and the bytes of source that they stand for. Where the lengths are equal, so are the offsets.
+/// Bytes of prose and the bytes of source that they stand for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Piece {
     pub prose: Range<usize>,
     pub source: Range<usize>,
+    /// Whether each character lies at the same offset in both. Any other piece is placed, and changed, only as a whole.
+    pub aligned: bool,
     /// Whether a change to it would break the markup.
     pub locked: bool,
 }
@@ -69,20 +71,24 @@ pub(crate) struct Paragraph {
 }
 
 impl Paragraph {
+    /// Adds text that is a copy of its source, or one character that stands for it.
     pub fn push(&mut self, text: &str, source: Range<usize>) {
-        self.push_locked(text, source, false);
+        self.push_piece(text, source, true, false);
     }
 
-    pub fn push_locked(&mut self, text: &str, source: Range<usize>, locked: bool) {
+    /// Adds text that is a copy or not, and locked or not. No piece starts in the source before the last has ended.
+    pub fn push_piece(&mut self, text: &str, source: Range<usize>, is_copy: bool, locked: bool) {
         let prose = self.text.len()..self.text.len() + text.len();
         self.text.push_str(text);
-        let follows = |last: &Piece| last.source.end == source.start && last.locked == locked;
+        let done = self.pieces.last().map_or(0, |last| last.source.end);
+        let source = source.start.max(done)..source.end.max(done);
+        let aligned = is_copy && prose.len() == source.len();
         match self.pieces.last_mut() {
             _ if text.is_empty() => {}
-            Some(last) if follows(last) && last.prose.len() == last.source.len() && prose.len() == source.len() => {
+            Some(last) if source.start == done && last.locked == locked && last.aligned && aligned => {
                 (last.prose.end, last.source.end) = (prose.end, source.end);
             }
-            _ => self.pieces.push(Piece { prose, source, locked }),
+            _ => self.pieces.push(Piece { prose, source, aligned, locked }),
         }
     }
 
@@ -94,7 +100,8 @@ impl Paragraph {
             Piece {
                 prose: start - span.start..end - span.start,
                 source: piece.source_start(start)..piece.source_end(end),
-                locked: piece.locked,
+                aligned: piece.aligned,
+                locked: piece.locked || !piece.aligned && (start..end) != piece.prose,
             }
         };
         self.pieces[first..].iter().take_while(|piece| piece.prose.start < span.end).map(clip).collect()
@@ -111,6 +118,6 @@ impl Piece {
     }
 
     fn same_offset(&self, at: usize) -> Option<usize> {
-        (self.prose.len() == self.source.len()).then(|| self.source.start + (at - self.prose.start))
+        self.aligned.then(|| self.source.start + (at - self.prose.start))
     }
 }

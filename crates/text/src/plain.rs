@@ -45,11 +45,12 @@ pub(crate) fn paragraphs(source: &str, at_top: bool) -> Vec<(usize, Paragraph)> 
     paragraphs
 }
 
-/// The bytes of a YAML or TOML block that opens the document.
+/// The bytes of a byte-order mark, and of a YAML or TOML block, that open the document.
 pub(crate) fn front_matter_length(source: &str) -> usize {
-    let mut lines = source.split_inclusive('\n');
-    let Some(opening) = lines.next().filter(|line| matches!(line.trim_end(), "---" | "+++")) else { return 0 };
-    let mut length = opening.len();
+    let text = source.trim_start_matches('\u{FEFF}');
+    let (mark, mut lines) = (source.len() - text.len(), text.split_inclusive('\n'));
+    let Some(opening) = lines.next().filter(|line| matches!(line.trim_end(), "---" | "+++")) else { return mark };
+    let mut length = mark + opening.len();
     for (index, line) in lines.enumerate() {
         length += line.len();
         // A rule at the top of a page is followed by a blank line or prose, not by a setting.
@@ -60,7 +61,7 @@ pub(crate) fn front_matter_length(source: &str) -> usize {
             return length;
         }
     }
-    0
+    mark
 }
 
 /// What follows the bullet, number or heading sign that opens `line`.

@@ -14,7 +14,7 @@ impl Position {
     pub const START: Self = Self { line: 1, column: 1 };
 }
 
-/// Turns offsets into positions. Each takes time for its distance from the last, or from the start of its line.
+/// Turns offsets into positions. Each takes time for its distance from the last, and on an earlier line for its column.
 #[derive(Clone)]
 pub struct Locator<'a> {
     source: &'a str,
@@ -31,18 +31,24 @@ impl<'a> Locator<'a> {
 
     /// The position of the byte at `offset` of the source.
     pub fn locate(&mut self, offset: usize) -> Position {
-        if offset < self.offset {
-            let bytes = self.source.as_bytes();
-            let line_start = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |at| at + 1);
-            let line = self.position.line - memchr::memchr_iter(b'\n', &bytes[offset..self.offset]).count() as u64;
-            self.position = Position { line, column: if line_start == 0 { self.start.column } else { 1 } };
-            self.offset = line_start;
+        let bytes = self.source.as_bytes();
+        let starts_character = |byte: u8| byte & 0xC0 != 0x80;
+        if let Some(between) = bytes.get(offset..self.offset) {
+            let lines = memchr::memchr_iter(b'\n', between).count() as u64;
+            if lines == 0 {
+                self.position.column -= between.iter().filter(|&&byte| starts_character(byte)).count() as u64;
+                self.offset = offset;
+            } else {
+                self.offset = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |at| at + 1);
+                let column = if self.offset == 0 { self.start.column } else { 1 };
+                self.position = Position { line: self.position.line - lines, column };
+            }
         }
-        for &byte in &self.source.as_bytes()[self.offset..offset] {
+        for &byte in &bytes[self.offset..offset] {
             if byte == b'\n' {
                 self.position = Position { line: self.position.line + 1, column: 1 };
             } else {
-                self.position.column += u64::from(byte & 0xC0 != 0x80);
+                self.position.column += u64::from(starts_character(byte));
             }
         }
         self.offset = offset;

@@ -34,7 +34,8 @@ impl Sentence {
 
     /// The same for a text that starts `offset` bytes into its source.
     pub(crate) fn at(text: String, offset: usize) -> Self {
-        let pieces = vec![Piece { prose: 0..text.len(), source: offset..offset + text.len(), locked: false }];
+        let pieces =
+            vec![Piece { prose: 0..text.len(), source: offset..offset + text.len(), aligned: true, locked: false }];
         Self { tokens: tokenize(&text), text, role: Role::Body, paragraph: 0, block: Block::Text, pieces }
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::abbreviations::{Listed, abbreviation};
@@ -51,14 +51,13 @@ impl Token {
 
 /// The tokens of `text`, in linear time. Only white space and invisible characters lie between them.
 pub fn tokenize(text: &str) -> Vec<Token> {
-    let mut scanner = Scanner { text, tokens: Vec::with_capacity(text.len() / 4), unclosed_ticks: HashSet::default() };
+    let mut scanner = Scanner { text, tokens: Vec::with_capacity(text.len() / 4), last_ticks: None };
     let mut at = 0;
     while let Some(skip) = text[at..].find(|c: char| !c.is_whitespace() && !is_invisible(c)) {
         at += skip;
         let rest = &text[at..];
-        let letters = rest.bytes().take_while(u8::is_ascii_lowercase).count();
-        at = if letters > 0 && rest.as_bytes().get(letters) == Some(&b' ') {
-            scanner.push(at..at + letters, TokenKind::Word)
+        at = if let Some(letters) = plain_word_length(rest.as_bytes()) {
+            scanner.push(at..at + letters, TokenKind::Word) + usize::from(rest.as_bytes()[letters] == b' ')
         } else if rest.starts_with('`') {
             scanner.code(at)
         } else if rest.starts_with(OBJECT) {
@@ -70,6 +69,12 @@ pub fn tokenize(text: &str) -> Vec<Token> {
         };
     }
     scanner.tokens
+}
+
+/// The letters of a word of the commonest kind, which needs none of the rules below, if one starts `text`.
+fn plain_word_length(text: &[u8]) -> Option<usize> {
+    let letters = 1 + text[1..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+    (text[0].is_ascii_alphabetic() && matches!(text[letters..], [b' ', ..] | [b',', b' ', ..])).then_some(letters)
 }
 
 /// The length of the text up to white space, code or a long dash; such a dash is a chunk too.
@@ -94,8 +99,9 @@ fn chunk_length(text: &str) -> usize {
 struct Scanner<'a> {
     text: &'a str,
     tokens: Vec<Token>,
-    /// Lengths of backtick runs that are known to have no partner further on.
-    unclosed_ticks: HashSet<usize>,
+    /// Where the last run of backticks of each length starts. It is made once a run has no partner, so that no other
+    /// is sought in vain.
+    last_ticks: Option<HashMap<usize, usize>>,
 }
 
 impl Scanner<'_> {
@@ -106,19 +112,14 @@ impl Scanner<'_> {
 
     /// Inline code runs to the next run of as many backticks.
     fn code(&mut self, start: usize) -> usize {
-        let run_at = |at: usize| self.text[at..].bytes().take_while(|&byte| byte == b'`').count();
-        let ticks = run_at(start);
-        let mut at = start + ticks;
-        while !self.unclosed_ticks.contains(&ticks) {
-            let Some(next) = self.text[at..].find('`').map(|skip| at + skip) else {
-                self.unclosed_ticks.insert(ticks);
-                break;
-            };
-            at = next + run_at(next);
-            if at - next == ticks {
-                return self.push(start..at, TokenKind::Opaque);
-            }
+        let text = self.text;
+        let mut runs = tick_runs(text, start);
+        let ticks = runs.next().expect("a run starts here").len();
+        let may_close = self.last_ticks.as_ref().is_none_or(|last| last.get(&ticks).is_some_and(|&at| at > start));
+        if may_close && let Some(partner) = runs.find(|run| run.len() == ticks) {
+            return self.push(start..partner.end, TokenKind::Opaque);
         }
+        self.last_ticks.get_or_insert_with(|| tick_runs(text, start).map(|run| (run.len(), run.start)).collect());
         self.push(start..start + ticks, TokenKind::Symbol)
     }
 
@@ -180,6 +181,15 @@ impl Scanner<'_> {
             previous = mark;
         }
     }
+}
+
+/// The runs of backticks from the byte `at` on.
+fn tick_runs(text: &str, mut at: usize) -> impl Iterator<Item = Range<usize>> + use<'_> {
+    std::iter::from_fn(move || {
+        let start = at + text[at..].find('`')?;
+        at = text.len() - text[start..].trim_start_matches('`').len();
+        Some(start..at)
+    })
 }
 
 /// The bytes of punctuation that open a chunk, short of what starts `--flag`, `.gitignore`, `$HOME` or `/etc`.

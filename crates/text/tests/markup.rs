@@ -100,6 +100,8 @@ fn markdown_holds_html_and_the_directives_of_site_generators() {
             ),
             (":::tip Teh\nMind it.\n:::\n\n[TOC]\n\n## Title {#teh}\n\nText{: .teh}.", "Mind it.|-Title|Text."),
             ("> [!NOTE]\n> Mind {ref}`it`.", "Mind `it`."),
+            ("##\u{A0}A title\nText.", "-A title|Text."),
+            ("\u{FEFF}---\ra: teh\r---\r# A title\r\rText.", "-A title|Text."),
         ],
     );
     assert_prose(
@@ -163,6 +165,7 @@ fn latex_keeps_sentences_whole_around_its_commands() {
             ("\\begin{tabular}{ll}\\hline a & \\multicolumn{1}{c}{b} \\\\[2pt] c\\end{tabular}", "-a|-b|-c"),
             ("\\def\\a{b}\n\n{\\em One.}\\begin{quote}{\\em Two.}\\end{quote}", "One.|Two."),
             ("{\\bf Bold} and {\\tt teh}.", "Bold and `teh`."),
+            ("\\iffalse \\fill \\ifx a teh \\else teh \\fi teh \\else It is \\fi fine.", "It is fine."),
         ],
     );
     let macros = Macros { text: vec!["mine".into()], skip: vec!["aside".into(), "draft".into()] };
@@ -276,6 +279,9 @@ fn edits_leave_the_markup_whole() {
         (Format::Markdown, "Run `a` step.", "`a`", "the `a`", Some("Run the `a` step.")),
         (Format::Markdown, "See [teh].\n\n[teh]: x", "teh", "the", None),
         (Format::Latex, "A caf\\'e~wich \\emph{opn}.", "opn", "open", Some("A caf\\'e~wich \\emph{open}.")),
+        (Format::Html, "Run <code>mkae</code>.", "`mkae`", "`make`", None),
+        (Format::Html, "He said <q>no</q>.", "“no", "no", None),
+        (Format::Latex, "So \\[ x, \\] we stop.", ",", ";", None),
         (Format::Rst, "Titl\n====", "Titl", "Title", None),
         (Format::Rst, "See `teh site`_.", "teh", "the", None),
     ];

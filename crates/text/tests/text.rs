@@ -24,6 +24,7 @@ fn words_keep_their_apostrophes_and_lose_their_punctuation() {
     assert_eq!(split("A well-known fact—really--yes...no?!"), "A|well|-|known|fact|—|really|--|yes|...|no|?!");
     assert_eq!(split("It cost $1,200.50 at 10:30, i.e. 5% more"), "It|cost|$|1,200.50|at|10:30|,|i.e.|5|%|more");
     assert_eq!(split("We left.Then we ate,slowly"), "We|left|.|Then|we|ate|,|slowly");
+    assert_eq!(split("``` a `b c` `` d ` e ``"), "```|a|`b c`|`` d ` e ``");
     assert_eq!(split("यह किताब है।"), "यह|किताब|है|।");
 }
 
@@ -133,7 +134,19 @@ fn saved_forms_of_a_file_give_the_same_lines() {
 fn bad_bytes_name_their_line_and_cause() {
     assert!(lines(b"ok\ncaf\xE9\n").unwrap_err().starts_with("in.txt:2: this is not UTF-8 text (byte 0xE9)"));
     assert!(lines(b"\x89PNG\r\n\x1a\n\0\0").unwrap_err().starts_with("in.txt:1: this is a binary file"));
+    let refusal = |bytes: &[u8]| Input::memory("in.txt", bytes).as_saved().unwrap_err().to_string();
+    assert!(refusal(b"ok\ncaf\xE9\n").starts_with("in.txt:2: this is not UTF-8 text"));
+    assert_eq!(refusal(b"\xFF\xFEa\0\0\xD8"), "in.txt: its UTF-16 is damaged");
     assert_eq!(json_field(r#"{"body": 1}"#, "body").unwrap_err().to_string(), "the record has no text field “body”");
+}
+
+#[test]
+fn reading_whole_stops_at_its_limit() {
+    let input = Input::memory("in.txt", "a\n".repeat(1 << 19));
+    assert_eq!([input.text_within(1 << 20).unwrap().len(), input.whole("list", 1 << 20).unwrap().len()], [1 << 20; 2]);
+    let input = Input::memory("in.txt", "a\n".repeat((1 << 19) + 1));
+    let errors = [input.text_within(1 << 20).unwrap_err(), input.whole("file", 1 << 20).unwrap_err()];
+    assert_eq!(errors.map(|error| error.to_string()), ["in.txt: the file is larger than the limit of 1 MiB"; 2]);
 }
 
 #[test]
@@ -163,6 +176,20 @@ proptest! {
         prop_assert!(tokens.iter().all(|token| token.start < token.end));
         let joined: String = tokens.iter().map(|token| token.text(&text)).collect();
         prop_assert_eq!(joined.replace(' ', ""), text.replace(' ', ""));
+    }
+
+    #[test]
+    fn places_come_in_any_order(text in "[aé😀\n]{0,20}", picks: Vec<prop::sample::Index>) {
+        let offsets: Vec<_> = (0..=text.len()).filter(|&at| text.is_char_boundary(at)).collect();
+        let mut locator = Locator::new(&text, Position::START);
+        let (mut points, mut units) = (Offsets::in_code_points(&text), Offsets::in_utf16(&text));
+        for &offset in picks.iter().map(|pick| pick.get(&offsets)) {
+            let lines: Vec<_> = text[..offset].split('\n').collect();
+            let column = 1 + lines[lines.len() - 1].chars().count() as u64;
+            prop_assert_eq!(locator.locate(offset), Position { line: lines.len() as u64, column });
+            prop_assert_eq!(points.before(offset), text[..offset].chars().count());
+            prop_assert_eq!(units.before(offset), text[..offset].encode_utf16().count());
+        }
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The prose of a Word document: its body, then its footnotes and endnotes.
 
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
 use foldhash::HashMap;
 use quick_xml::escape::resolve_xml_entity;
@@ -8,20 +8,19 @@ use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
 use super::{MAX_NESTING, Prose};
+use crate::input::read_at_most;
 use crate::token::OBJECT;
 use crate::{Block, Problem};
 
 /// The largest Word file that is read, pictures and all.
-pub const MAX_DOCX_BYTES: usize = 512 << 20;
+pub(crate) const MAX_BYTES: usize = 512 << 20;
 /// The most that its text and formatting may unpack to.
 pub const MAX_UNPACKED_BYTES: usize = 128 << 20;
 /// How `.doc` files and encrypted `.docx` files start.
 const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
 
 /// The text of a document, with a paragraph on each line, and its prose.
-pub(crate) fn read(file: impl Read) -> Result<(String, Prose), Problem> {
-    let bytes = read_at_most(file, MAX_DOCX_BYTES)?;
-    let bytes = bytes.ok_or(Problem::TooLarge { what: "Word document", limit: MAX_DOCX_BYTES })?;
+pub(crate) fn read(bytes: Vec<u8>) -> Result<(String, Prose), Problem> {
     if bytes.starts_with(COMPOUND_FILE) {
         return Err(broken("it has a password or the old .doc format; save it as .docx with no password"));
     }
@@ -52,12 +51,6 @@ pub(crate) fn read_text(source: &str) -> Prose {
 
 fn broken(cause: impl ToString) -> Problem {
     Problem::Docx(cause.to_string())
-}
-
-fn read_at_most(input: impl Read, limit: usize) -> std::io::Result<Option<Vec<u8>>> {
-    let mut bytes = Vec::new();
-    input.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    Ok((bytes.len() <= limit).then_some(bytes))
 }
 
 struct Package {
@@ -97,10 +90,17 @@ struct Paragraph {
     runs: Vec<(RunKind, String)>,
 }
 
+/// What a style's name says about its text.
+#[derive(Clone, Copy)]
+struct Style {
+    block: Block,
+    is_code: bool,
+}
+
 #[derive(Default)]
 struct Reader {
-    /// The name in lower case of each style, whose id is in the language of the writer's copy of Word.
-    style_names: HashMap<String, String>,
+    /// By id, which unlike the name is in the language of the writer's copy of Word.
+    styles: HashMap<String, Style>,
     style_id: String,
     paragraphs: Vec<Paragraph>,
     /// The indices of the open paragraphs; a text box puts some inside another.
@@ -154,12 +154,11 @@ impl Reader {
     /// Takes note of an element, and says whether what is in it counts.
     fn start(&mut self, tag: &BytesStart<'_>) -> bool {
         let value = || attribute(tag, "val").unwrap_or_default();
-        let style = || self.style_names.get(&value()).cloned().unwrap_or_else(|| value().to_lowercase());
-        let is_code = |style: &str| ["code", "verbatim", "preformatted"].iter().any(|word| style.contains(word));
+        let style = || self.styles.get(&value()).copied().unwrap_or_else(|| Style::named(&value()));
         let paragraph = self.open.last().map(|&index| &mut self.paragraphs[index]);
         match (tag.local_name().into_inner(), paragraph) {
             ("style", _) => self.style_id = attribute(tag, "styleId").unwrap_or_default(),
-            ("name", None) => _ = self.style_names.insert(std::mem::take(&mut self.style_id), value().to_lowercase()),
+            ("name", None) => _ = self.styles.insert(std::mem::take(&mut self.style_id), Style::named(&value())),
             ("footnote" | "endnote", _) => return attribute(tag, "type").is_none_or(|kind| kind == "normal"),
             ("del" | "moveFrom" | "Fallback" | "tabs" | "pPrChange" | "rPrChange" | "rt", _) => return false,
             ("tc", _) => self.cells += 1,
@@ -169,13 +168,12 @@ impl Reader {
                 self.paragraphs.push(Paragraph { block, ..Paragraph::default() });
             }
             ("pStyle", Some(paragraph)) => {
-                let style = style();
-                paragraph.is_code = is_code(&style);
-                paragraph.block = block_of(&style).within(paragraph.block);
+                let Style { block, is_code } = style();
+                (paragraph.block, paragraph.is_code) = (block.within(paragraph.block), is_code);
             }
             ("numPr", Some(paragraph)) if paragraph.block == Block::Text => paragraph.block = Block::Item,
             ("r", _) => self.run = RunKind::Text,
-            ("rStyle", _) if is_code(&style()) => self.run = RunKind::Code,
+            ("rStyle", _) if style().is_code => self.run = RunKind::Code,
             ("vanish", _) if !matches!(&*value(), "0" | "false") => self.run = RunKind::Unseen,
             ("vertAlign", _) if value() != "baseline" => self.run = RunKind::Unseen,
             ("footnoteReference" | "endnoteReference", _) => self.add(RunKind::Unseen, ""),
@@ -201,16 +199,20 @@ impl Reader {
     }
 }
 
-fn block_of(style: &str) -> Block {
-    let has = |words: &[&str]| words.iter().any(|word| style.contains(word));
-    if has(&["heading", "title", "caption", "toc"]) {
-        Block::Heading
-    } else if has(&["list"]) {
-        Block::Item
-    } else if has(&["quot", "block text"]) {
-        Block::Quotation
-    } else {
-        Block::Text
+impl Style {
+    fn named(name: &str) -> Self {
+        let name = name.to_lowercase();
+        let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+        let block = if has(&["heading", "title", "caption", "toc"]) {
+            Block::Heading
+        } else if has(&["list"]) {
+            Block::Item
+        } else if has(&["quot", "block text"]) {
+            Block::Quotation
+        } else {
+            Block::Text
+        };
+        Self { block, is_code: has(&["code", "verbatim", "preformatted"]) }
     }
 }
 

@@ -158,12 +158,10 @@ impl Elements {
         self.text(&html[done..], offset + done, prose);
     }
 
-    /// Closes the inline elements that a paragraph of Markdown has left open.
-    pub fn close_inline(&mut self, prose: &mut Prose) {
+    /// Closes the inline elements that a paragraph of Markdown has left open at the byte `end`.
+    pub fn close_inline(&mut self, end: usize, prose: &mut Prose) {
         let kept = self.open.iter().rposition(|element| element.kind.is_block()).map_or(0, |index| index + 1);
-        if let Some(start) = self.open.last().map(|element| element.start) {
-            self.close_to(kept, start + 1, prose);
-        }
+        self.close_to(kept, end, prose);
     }
 
     fn text(&mut self, text: &str, offset: usize, prose: &mut Prose) {
@@ -199,7 +197,7 @@ impl Elements {
         match kind {
             _ if self.hiding.is_some() => {}
             Kind::Object => prose.object(span.clone()),
-            Kind::Quote => prose.decoded("“", span.clone()),
+            Kind::Quote => prose.implied("“", span.clone()),
             Kind::Unseen => prose.unseen(),
             Kind::Break => prose.line_break(),
             Kind::Block(_) | Kind::Display | Kind::Hidden => prose.end_paragraph(),
@@ -256,8 +254,8 @@ impl Elements {
             self.hiding = self.hiding.filter(|&index| index < self.open.len());
             match element.kind {
                 _ if self.hiding.is_some() => {}
-                Kind::Code => prose.code(&std::mem::take(&mut self.code), element.start..end),
-                Kind::Quote => prose.decoded("”", end - 1..end),
+                Kind::Code => prose.code(&std::mem::take(&mut self.code), element.start..end.max(element.start)),
+                Kind::Quote => prose.implied("”", end..end),
                 Kind::Display | Kind::Hidden | Kind::Block(Block::Quotation) => prose.end_display(),
                 Kind::Block(_) => prose.end_paragraph(),
                 _ => {}

@@ -1,11 +1,12 @@
 //! The prose of LaTeX. Macros are not expanded: `data/latex.txt` says what the usual ones do.
 
 use super::latex_commands::{Command, Environment, Macros, accented, symbol};
-use super::{MAX_NESTING, Prose};
+use super::{MAX_NESTING, Prose, is_among};
 use crate::{Block, Problem};
 
 /// A `[` that is not closed within this many bytes is text.
 const MAX_OPTION_BYTES: usize = 1024;
+const CONDITIONALS: &str = "if iffalse iftrue ifx ifnum ifdim ifodd ifcase ifdefined ifmmode";
 
 pub(crate) fn read(source: &str, macros: &Macros) -> Prose {
     let mut scanner = Scanner { source, at: 0, macros, prose: Prose::default(), depth: 0, environments: Vec::new() };
@@ -173,7 +174,7 @@ impl<'a> Scanner<'a> {
         self.prose.object(start..self.at);
         if is_displayed {
             if last.ends_with(['.', ',']) {
-                self.prose.decoded(&last[last.len() - 1..], self.at - 1..self.at);
+                self.prose.implied(&last[last.len() - 1..], self.at..self.at);
             } else {
                 self.prose.end_display();
             }
@@ -268,7 +269,7 @@ impl<'a> Scanner<'a> {
                 self.skip_options();
                 self.prose.end_paragraph();
             }
-            "iffalse" => self.at += self.rest().find("\\fi").map_or(self.rest().len(), |length| length + 3),
+            "iffalse" => self.skip_conditional(),
             "-" | "/" | "@" | "!" | "" => {}
             _ if letters == 0 => self.prose.space(start..self.at),
             _ => {
@@ -289,9 +290,9 @@ impl<'a> Scanner<'a> {
                 self.prose_argument();
             }
             Command::Quote => {
-                self.prose.decoded("\"", start..self.at);
+                self.prose.implied("\"", start..self.at);
                 self.prose_argument();
-                self.prose.decoded("\"", self.source.floor_char_boundary(self.at - 1)..self.at);
+                self.prose.implied("\"", self.at..self.at);
             }
             Command::Code | Command::Verbatim => {
                 let code = self.code_argument(command == Command::Verbatim || name != "texttt");
@@ -336,6 +337,22 @@ impl<'a> Scanner<'a> {
         let length = rest.find([mark, '\n']).filter(|&length| rest[length..].starts_with(mark));
         self.at += length.map_or(0, |length| length + 2);
         &rest[..length.unwrap_or(0)]
+    }
+
+    /// Passes all up to the `\else` or the `\fi` of an `\iffalse`. Conditionals inside it have their own.
+    fn skip_conditional(&mut self) {
+        let mut depth = 0usize;
+        while let Some(skip) = self.rest().find('\\') {
+            let name = &self.rest()[skip + 1..];
+            let name = &name[..name.bytes().take_while(u8::is_ascii_alphabetic).count()];
+            self.at = self.source.ceil_char_boundary(self.at + skip + 1 + name.len().max(1));
+            match name {
+                "fi" | "else" if depth == 0 => return,
+                "fi" => depth -= 1,
+                _ => depth += usize::from(is_among(name, CONDITIONALS)),
+            }
+        }
+        self.at = self.source.len();
     }
 
     fn skip_definition(&mut self, name: &str) {

@@ -61,7 +61,7 @@ impl Reader<'_> {
         self.prose.locked = setting.locked;
         match event {
             Event::Start(tag) => self.start(&tag, setting, span),
-            Event::End(tag) => self.end(tag),
+            Event::End(tag) => self.end(tag, span.end),
             Event::Html(_) => {
                 // Spaces stand for the marks of the quotation or list that holds the block.
                 let (start, html) = self.html_block.get_or_insert((span.start, String::new()));
@@ -99,7 +99,7 @@ impl Reader<'_> {
                 setting.locked |= matches!(link_type, LinkType::Shortcut | LinkType::Collapsed)
             }
             _ => {
-                self.end_paragraph();
+                self.end_paragraph(span.start);
                 setting.hidden |= matches!(tag, Tag::CodeBlock(_));
                 let is_admonition = || self.source[span].trim_start().starts_with(['!', '?', '=']);
                 let block = match tag {
@@ -116,7 +116,7 @@ impl Reader<'_> {
         self.open.push(setting);
     }
 
-    fn end(&mut self, tag: TagEnd) {
+    fn end(&mut self, tag: TagEnd, end: usize) {
         let block = self.open.pop().unwrap_or_default().block;
         if let Some((start, html)) = self.html_block.take() {
             self.elements.read(&html, start, block, &mut self.prose);
@@ -124,15 +124,15 @@ impl Reader<'_> {
         match tag {
             TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image => {}
             TagEnd::CodeBlock | TagEnd::HtmlBlock | TagEnd::List(_) | TagEnd::BlockQuote(_) | TagEnd::Table => {
-                self.end_paragraph();
+                self.end_paragraph(end);
                 self.prose.end_display();
             }
-            _ => self.end_paragraph(),
+            _ => self.end_paragraph(end),
         }
     }
 
-    fn end_paragraph(&mut self) {
-        self.elements.close_inline(&mut self.prose);
+    fn end_paragraph(&mut self, end: usize) {
+        self.elements.close_inline(end, &mut self.prose);
         self.prose.end_paragraph();
     }
 }

@@ -101,6 +101,12 @@ impl<'a> Masker<'a> {
                 // MDX has no indented code.
                 self.fill(span.start..start, UNSEEN);
             }
+            // The key that types `#` on some keyboards, held a moment too long, makes the next space a no-break one.
+            let after_marks = line.trim_start_matches('#');
+            if after_marks.len() < line.len() && after_marks.starts_with('\u{A0}') {
+                let space = end - after_marks.len();
+                self.blank(space..space + '\u{A0}'.len_utf8());
+            }
             return self.inline(start..span.end);
         }
         span.end
@@ -144,13 +150,15 @@ impl<'a> Masker<'a> {
     /// The end of what `closing` closes before the paragraph ends.
     fn closed_by(&mut self, start: usize, closing: &str) -> Option<usize> {
         let reach = self.reach(start)?;
-        let length = reach[2..].find(closing).map_or(reach.len(), |length| 2 + length);
-        let stop = ["\n\n", "\n\r\n"].iter().filter_map(|gap| reach[..length].find(gap)).min();
-        if stop.is_some() || length == reach.len() {
-            self.text_until = start + stop.unwrap_or(length);
-            return None;
+        let is_gap = |rest: &str| rest.starts_with("\n\n") || rest.starts_with("\n\r\n");
+        let mut places = memchr::memchr2_iter(b'\n', closing.as_bytes()[0], &reach.as_bytes()[2..]).map(|at| at + 2);
+        let stop = places.find(|&at| reach[at..].starts_with(closing) || is_gap(&reach[at..]));
+        let stop = stop.unwrap_or(reach.len());
+        if reach[stop..].starts_with(closing) {
+            return Some(start + stop + closing.len());
         }
-        Some(start + length + closing.len())
+        self.text_until = start + stop;
+        None
     }
 
     fn formula(&mut self, start: usize) -> Option<usize> {

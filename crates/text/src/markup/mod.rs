@@ -18,7 +18,7 @@ use crate::token::OBJECT;
 use crate::{Block, Problem, Role};
 
 /// How deep lists, quotations, elements and groups may lie inside each other.
-pub const MAX_NESTING: usize = 256;
+pub(crate) const MAX_NESTING: usize = 256;
 
 /// A comment in a document's markup.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,7 +68,6 @@ pub(crate) struct Open {
 impl Prose {
     /// Text as it stands in the source from `start` on, but for its [`masks`].
     pub fn text(&mut self, text: &str, start: usize) {
-        let is_special = |c: char| c.is_whitespace() || matches!(c, '`' | masks::OPAQUE | masks::UNSEEN);
         let mut at = 0;
         while let Some(first) = text[at..].chars().next() {
             let rest = &text[at..];
@@ -76,7 +75,7 @@ impl Prose {
                 '`' => Some(1),
                 masks::OPAQUE | masks::UNSEEN => rest.find(|next| next != first),
                 _ if first.is_whitespace() => rest.find(|next: char| !next.is_whitespace()),
-                _ => rest.find(is_special),
+                _ => Some(plain_length(rest)),
             };
             let length = length.unwrap_or(rest.len());
             let span = start + at..start + at + length;
@@ -97,8 +96,13 @@ impl Prose {
         match text {
             "`" => self.put("'", span),
             _ if text.trim().is_empty() => self.space(span),
-            _ => self.put(text, span),
+            _ => self.put_piece(text, span, text.chars().nth(1).is_none(), self.locked),
         }
+    }
+
+    /// A mark that the markup in `span` implies, such as those around a quotation. It cannot be changed.
+    pub fn implied(&mut self, mark: &str, span: Range<usize>) {
+        self.put_piece(mark, span, false, true);
     }
 
     pub fn space(&mut self, span: Range<usize>) {
@@ -120,7 +124,7 @@ impl Prose {
         if words.is_empty() || is_glued || code.contains([masks::OPAQUE, masks::UNSEEN]) {
             self.object(span);
         } else {
-            self.put(&format!("`{}`", words.join(" ").replace('`', "'")), span);
+            self.put_piece(&format!("`{}`", words.join(" ").replace('`', "'")), span, false, self.locked);
         }
     }
 
@@ -177,6 +181,10 @@ impl Prose {
     }
 
     fn put(&mut self, text: &str, span: Range<usize>) {
+        self.put_piece(text, span, true, self.locked);
+    }
+
+    fn put_piece(&mut self, text: &str, span: Range<usize>, is_copy: bool, locked: bool) {
         let Open { paragraph, space, after_unseen, .. } = &mut self.open;
         let leans_left = std::mem::take(after_unseen) && text.starts_with([',', '.', ';', ':', '!', '?', ')']);
         let space = space.take().filter(|_| !leans_left);
@@ -187,10 +195,19 @@ impl Prose {
                 paragraph.role = Role::Fragment;
             }
         } else if let Some(space) = space {
-            paragraph.push_locked(" ", space, self.locked);
+            paragraph.push_piece(" ", space, true, self.locked);
         }
-        paragraph.push_locked(text, span, self.locked);
+        paragraph.push_piece(text, span, is_copy, locked);
     }
+}
+
+/// The bytes of the words that start `text` and go into the prose as they are, with single spaces between them.
+fn plain_length(text: &str) -> usize {
+    let is_plain = |byte: u8| byte.is_ascii_graphic() && byte != b'`';
+    let goes_on = |pair: &&[u8]| is_plain(pair[0]) || pair[0] == b' ' && is_plain(pair[1]);
+    let ascii = text.as_bytes().windows(2).take_while(goes_on).count();
+    let is_special = |c: char| c.is_whitespace() || matches!(c, '`' | masks::OPAQUE | masks::UNSEEN);
+    text[ascii..].find(is_special).map_or(text.len(), |length| ascii + length)
 }
 
 /// Whether `name` is one of the words of `list`.

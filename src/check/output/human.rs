@@ -7,7 +7,7 @@ use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use sentval_project::{Found, Review};
 
-use super::{Located, Printer, located};
+use super::{Located, Printer, located, printable};
 
 /// How many bytes of a long line are kept on each side of a finding; the renderer trims them to its width.
 const CONTEXT_BYTES: usize = 200;
@@ -42,7 +42,7 @@ impl Excerpts {
         let excerpt = Snippet::source(&source[span.start - before..span.end + after])
             .line_start(start.line as usize)
             .annotation(AnnotationKind::Primary.span(before..before + span.len()).label(label));
-        let heading = format!("{path}:{}:{}: {}", start.line, start.column, finding.kind);
+        let heading = format!("{}:{}:{}: {}", printable(path), start.line, start.column, finding.kind);
         let report = Level::WARNING.with_name(heading).primary_title(&finding.message).element(excerpt);
         writeln!(out, "{}\n", self.renderer.render(&[report]))
     }

@@ -4,14 +4,15 @@ use std::io::{self, Write};
 
 use sentval_project::Review;
 
-use super::{Located, Printer, located};
+use super::{Located, Printer, located, printable};
 
 pub struct Short;
 
 impl Printer for Short {
     fn passage(&mut self, out: &mut dyn Write, path: &str, review: &Review) -> io::Result<()> {
+        let path = printable(path);
         located(review).try_for_each(|Located { found, start, .. }| {
-            writeln!(out, "{path}:{}:{}: {}", start.line, start.column, found.finding.message)
+            writeln!(out, "{path}:{}:{}: {}", start.line, start.column, printable(&found.finding.message))
         })
     }
 }

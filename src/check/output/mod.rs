@@ -71,6 +71,11 @@ pub fn located(review: &Review) -> impl Iterator<Item = Located<'_>> {
     })
 }
 
+/// A file's name or words, without the control characters that would break a line or command a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{FFFD}")
+}
+
 /// What a kind of error means; for one that only another model has, its name.
 fn meaning(kind: &str) -> &str {
     KINDS.iter().find(|(name, _)| *name == kind).map_or(kind, |(_, meaning)| meaning)

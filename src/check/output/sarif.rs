@@ -9,18 +9,22 @@ use serde_json::{Value, json};
 
 use super::{Excerpts, Located, Printer, located, meaning};
 
+/// The results come first, so that each is written as it is found.
+const OPENING: &str =
+    r#"{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{"results":["#;
+
 #[derive(Default)]
 pub struct Sarif {
     /// The kinds that have come, in that order.
     rules: Vec<String>,
-    results: Vec<Value>,
 }
 
 impl Printer for Sarif {
-    fn passage(&mut self, _: &mut dyn Write, path: &str, review: &Review) -> io::Result<()> {
+    fn passage(&mut self, out: &mut dyn Write, path: &str, review: &Review) -> io::Result<()> {
         let (artifact, mut locator) = (json!({"uri": uri(path)}), review.passage.locator());
         for Located { found, start, end } in located(review) {
             let finding = found.finding;
+            out.write_all(if self.rules.is_empty() { OPENING } else { "," }.as_bytes())?;
             let rule = self.rules.iter().position(|kind| *kind == finding.kind).unwrap_or_else(|| {
                 self.rules.push(finding.kind.clone());
                 self.rules.len() - 1
@@ -32,7 +36,7 @@ impl Printer for Sarif {
                 let change = json!({"artifactLocation": artifact, "replacements": [replacement]});
                 Some(json!({"description": message(&Excerpts::quoted(fix)), "artifactChanges": [change]}))
             };
-            self.results.push(json!({
+            let result = json!({
                 "ruleId": finding.kind,
                 "ruleIndex": rule,
                 "level": "warning",
@@ -40,7 +44,8 @@ impl Printer for Sarif {
                 "message": message(&finding.message),
                 "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region(start, end)}}],
                 "fixes": finding.fixes.iter().filter_map(fix).collect::<Value>(),
-            }));
+            });
+            serde_json::to_writer(&mut *out, &result)?;
         }
         Ok(())
     }
@@ -50,14 +55,11 @@ impl Printer for Sarif {
             self.rules.iter().map(|kind| json!({"id": kind, "shortDescription": {"text": meaning(kind)}})).collect();
         let notifications: Value =
             failures.iter().map(|text| json!({"level": "error", "message": message(text)})).collect();
-        let run = json!({
-            "tool": {"driver": {"name": "sentval", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-            "columnKind": "unicodeCodePoints",
-            "invocations": [{"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": notifications}],
-            "results": self.results,
-        });
-        let schema = "https://json.schemastore.org/sarif-2.1.0.json";
-        writeln!(out, "{}", json!({"$schema": schema, "version": "2.1.0", "runs": [run]}))
+        let tool = json!({"driver": {"name": "sentval", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
+        let invocation =
+            json!({"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": notifications});
+        let opening = if self.rules.is_empty() { OPENING } else { "" };
+        writeln!(out, r#"{opening}],"tool":{tool},"columnKind":"unicodeCodePoints","invocations":[{invocation}]}}]}}"#)
     }
 }
 

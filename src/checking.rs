@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sentval_check::score::{Scorer, Signal};
 use sentval_check::{Checker, Dialect, Settings};
-use sentval_project::{Configs, Overrides, user_words_path};
+use sentval_project::{Configs, Overrides, dialect_named, user_words_path};
 
 use crate::model::{BUILT_IN, open_model};
 
@@ -15,8 +16,8 @@ pub struct CheckingArguments {
     #[arg(long, value_name = "M")]
     model: Option<PathBuf>,
     /// Which spellings pass [default: any]
-    #[arg(long, value_enum, ignore_case = true)]
-    dialect: Option<DialectName>,
+    #[arg(long, value_parser = dialect(), ignore_case = true)]
+    dialect: Option<Dialect>,
     /// Report what is at least this likely to be an error, from 0 to 1 [default: the model's threshold]
     #[arg(long, value_name = "P", value_parser = probability)]
     min_confidence: Option<f32>,
@@ -25,11 +26,8 @@ pub struct CheckingArguments {
     fast: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum DialectName {
-    Any,
-    Us,
-    Gb,
+fn dialect() -> impl TypedValueParser<Value = Dialect> {
+    PossibleValuesParser::new(["any", "us", "gb"]).try_map(|name| dialect_named(&name))
 }
 
 impl CheckingArguments {
@@ -53,22 +51,14 @@ impl CheckingArguments {
     }
 
     pub fn settings(&self) -> Settings {
-        Settings { dialect: self.dialect().unwrap_or_default(), min_confidence: self.min_confidence }
+        Settings { dialect: self.dialect.unwrap_or_default(), min_confidence: self.min_confidence }
     }
 
     /// Finds each file's `sentval.toml` and word lists; these options overrule them.
     pub fn configs(&self) -> Configs {
         let overrides =
-            Overrides { dialect: self.dialect(), min_confidence: self.min_confidence, model: self.model.clone() };
+            Overrides { dialect: self.dialect, min_confidence: self.min_confidence, model: self.model.clone() };
         Configs::new(overrides, user_words_path())
-    }
-
-    fn dialect(&self) -> Option<Dialect> {
-        self.dialect.map(|name| match name {
-            DialectName::Any => Dialect::Any,
-            DialectName::Us => Dialect::Us,
-            DialectName::Gb => Dialect::Gb,
-        })
     }
 }
 

@@ -10,7 +10,9 @@ use crate::Status;
 use crate::checking::CheckingArguments;
 
 #[derive(Args)]
-#[command(after_help = "An editor starts this command; docs/editors.md shows how.")]
+#[command(
+    after_help = "An editor starts this command; docs/editors.md shows how.\n\nExample:\n  sentval lsp --dialect gb"
+)]
 pub struct Arguments {
     /// Changes nothing; some editors always pass it
     #[arg(long, hide = true)]

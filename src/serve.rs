@@ -16,7 +16,7 @@ use crate::checking::CheckingArguments;
 
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  sentval serve &\n  curl --json '{\"text\": \"She go home.\"}' localhost:8081/api/check"
+    after_help = "Example:\n  sentval serve &\n  curl --json '{\"text\": \"She have two cats.\"}' localhost:8081/api/check"
 )]
 pub struct Arguments {
     /// The port to listen on; 0 picks a free one

@@ -3,14 +3,13 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use sentval_check::{Dialect, Settings, Verdict, mean_probabilities};
-use sentval_project::{Config, Found, Memo, Review, kind_fault};
-use sentval_text::{Format, Sentence};
+use sentval_check::{Settings, Verdict, mean_probabilities};
+use sentval_project::{Config, Found, Memo, Review, confidence, dialect_named};
+use sentval_text::{Format, Offsets, Sentence};
 
-use crate::texts::{Offsets, Texts};
+use crate::texts::{Texts, span_in};
 use crate::work::{self, Interruption};
 
 /// Short texts are reviewed together, about this much at a time.
@@ -45,13 +44,10 @@ impl Checker {
     ) -> PyResult<Self> {
         work::run(py, |_| {
             let mut config = Config::default();
-            config.settings = settings(dialect, min_confidence)?;
+            let min_confidence = min_confidence.map(|value| confidence("min_confidence", value)).transpose()?;
+            config.settings = Settings { dialect: dialect_named(dialect)?, min_confidence };
             config.model = (model != Path::new(sentval::BUILT_IN)).then(|| model.clone());
-            // Another model may have other kinds.
-            if let Some(fault) = disable.iter().filter(|_| config.model.is_none()).find_map(|kind| kind_fault(kind)) {
-                bail!(fault);
-            }
-            config.disabled = disable;
+            disable.iter().try_for_each(|kind| config.disable(kind))?;
             words.iter().for_each(|word| config.words.insert(word));
             let open = if fast { sentval_check::Checker::fast } else { sentval_check::Checker::new };
             Ok(Self { checker: open(&sentval::open_model(&model)?)?, config, memo: Memo::default() })
@@ -64,7 +60,7 @@ impl Checker {
     }
 
     fn check(&self, py: Python<'_>, texts: &Texts, format: &str) -> PyResult<Vec<Option<ReportRow>>> {
-        let format = work::guarded(|| format_named(format))?;
+        let format = work::guarded(|| Ok(Format::of_text(format)?))?;
         texts.map_shares(py, SHARE_BYTES, |share, interruption| {
             let passages = share.iter().map(|&text| self.config.parse(text, format)).collect();
             let reviews = self.config.review_all(passages, |sentences| self.verdicts(sentences, interruption));
@@ -82,8 +78,9 @@ impl Checker {
 impl Checker {
     /// After an interruption the remaining verdicts are blanks, which nobody will see.
     fn verdicts(&self, sentences: &[Sentence], interruption: &Interruption) -> Vec<Verdict> {
+        let settings = &self.config.settings;
         let check = |share: &[Sentence]| match interruption.check() {
-            Ok(()) => self.memo.check(share, |unseen| self.checker.check(unseen, &self.config.settings)),
+            Ok(()) => self.memo.check(share, settings, |unseen| self.checker.check(unseen, settings)),
             Err(_) => vec![Verdict { probability: f64::NAN, findings: Vec::new() }; share.len()],
         };
         let shares = work::shares(sentences, SHARE_TOKENS, |sentence| sentence.tokens.len());
@@ -91,35 +88,18 @@ impl Checker {
     }
 }
 
-fn settings(dialect: &str, min_confidence: Option<f32>) -> anyhow::Result<Settings> {
-    let dialect = match &*dialect.to_lowercase() {
-        "any" => Dialect::Any,
-        "us" => Dialect::Us,
-        "gb" => Dialect::Gb,
-        _ => bail!("the dialect is “any”, “us” or “gb”, not “{dialect}”"),
-    };
-    ensure!(min_confidence.is_none_or(|value| (0.0..=1.0).contains(&value)), "min_confidence is a number from 0 to 1");
-    Ok(Settings { dialect, min_confidence })
-}
-
-fn format_named(name: &str) -> anyhow::Result<Format> {
-    let named = if name == "lines" { Some(Format::Lines) } else { Format::named(name) };
-    let known = "text, markdown, mdx, html, latex, rst or lines";
-    named.filter(|&format| format != Format::Docx).with_context(|| format!("the format is {known}, not “{name}”"))
-}
-
 fn report(review: &Review) -> ReportRow {
     let Review { passage, verdicts, warnings, .. } = review;
-    let (mut offsets, mut locator) = (Offsets::new(&passage.source), passage.locator());
+    let (mut offsets, mut locator) = (Offsets::in_code_points(&passage.source), passage.locator());
     let mut safe: Vec<usize> = review.safe_fixes().iter().map(|(found, _)| found.span.start).collect();
     safe.sort_unstable();
     let mut sentences = Vec::new();
     for (index, (sentence, verdict)) in passage.sentences.iter().zip(verdicts).enumerate() {
-        let span = offsets.span(sentence.source_span(0..sentence.text.len()));
+        let span = span_in(&mut offsets, sentence.source_span(0..sentence.text.len()));
         let row = |found: Found| {
             let (span, fixes) = in_source(&found, passage.format);
             let (finding, is_safe) = (found.finding.clone(), safe.binary_search(&found.span.start).is_ok());
-            (offsets.span(span), finding.kind, finding.message, finding.confidence, fixes, is_safe)
+            (span_in(&mut offsets, span), finding.kind, finding.message, finding.confidence, fixes, is_safe)
         };
         sentences.push((span, verdict.probability, review.findings_in(index).map(row).collect()));
     }

@@ -4,8 +4,9 @@ use anyhow::{Context, ensure};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use sentval_corpus::Sentence;
+use sentval_text::Offsets;
 
-use crate::texts::{Offsets, Texts};
+use crate::texts::{Texts, span_in};
 use crate::work;
 
 /// The span of each token in its text, if it was cut from one, and each column's name and values.
@@ -24,7 +25,7 @@ pub fn each_in_texts<T: Send>(
     work::run(py, |interruption| {
         let in_text = |text: &str| {
             interruption.check()?;
-            let (mut sentences, mut offsets) = (cut(text), Offsets::new(text));
+            let (mut sentences, mut offsets) = (cut(text), Offsets::in_code_points(text));
             let results = sentences.par_iter_mut().map(|one| interruption.check().and_then(|()| annotate(one)));
             let results: Vec<T> = results.collect::<anyhow::Result<_>>()?;
             Ok(sentences.into_iter().map(|sentence| row(sentence, &mut offsets)).zip(results).collect())
@@ -41,7 +42,7 @@ pub fn each_of<T: Send>(
     work::each(py, sentences, |_, columns| {
         let mut sentence = sentence_of(columns)?;
         let result = annotate(&mut sentence)?;
-        Ok((row(sentence, &mut Offsets::new("")), result))
+        Ok((row(sentence, &mut Offsets::in_code_points("")), result))
     })
 }
 
@@ -59,5 +60,5 @@ fn row(sentence: Sentence, offsets: &mut Offsets) -> SentenceRow {
         .iter()
         .flat_map(|source| source.tokens.iter().map(|token| source.offset + token.start..source.offset + token.end));
     let columns = sentence.columns().iter().map(|column| (column.name.clone(), column.values.clone()));
-    (in_text.map(|span| offsets.span(span)).collect(), columns.collect())
+    (in_text.map(|span| span_in(offsets, span)).collect(), columns.collect())
 }

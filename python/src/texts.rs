@@ -7,7 +7,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyIterator, PyString};
 use rayon::prelude::*;
-use sentval_text::MAX_MARKUP_BYTES;
+use sentval_text::{MAX_MARKUP_BYTES, Offsets};
 
 use crate::work::{self, Interruption};
 
@@ -150,26 +150,7 @@ impl Texts {
     }
 }
 
-/// Turns bytes of a text into code points. Offsets that come nearly in order take linear time in all.
-pub struct Offsets<'a> {
-    text: &'a str,
-    bytes: usize,
-    points: usize,
-}
-
-impl<'a> Offsets<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, bytes: 0, points: 0 }
-    }
-
-    fn of(&mut self, bytes: usize) -> usize {
-        let between = self.text[self.bytes.min(bytes)..self.bytes.max(bytes)].chars().count();
-        self.points = if bytes < self.bytes { self.points - between } else { self.points + between };
-        self.bytes = bytes;
-        self.points
-    }
-
-    pub fn span(&mut self, bytes: Range<usize>) -> (usize, usize) {
-        (self.of(bytes.start), self.of(bytes.end))
-    }
+/// A span of bytes as Python counts it.
+pub fn span_in(offsets: &mut Offsets<'_>, bytes: Range<usize>) -> (usize, usize) {
+    (offsets.before(bytes.start), offsets.before(bytes.end))
 }

@@ -22,7 +22,7 @@ pub struct Fixed {
 pub fn obstacle(job: &Job) -> Option<&'static str> {
     match job.input.path() {
         _ if job.format == Format::Docx => Some("Word documents are only read"),
-        Some(path) if job.bytes == u64::MAX && path.exists() => Some("it is compressed, or not a regular file"),
+        Some(path) if job.bytes.is_none() && path.exists() => Some("it is compressed, or not a regular file"),
         _ => None,
     }
 }

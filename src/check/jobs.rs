@@ -1,11 +1,11 @@
 //! The documents that the arguments name, each with its configuration and its checker.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sentval_check::{Checker, Settings, Verdict};
+use sentval_check::{Checker, Verdict};
 use sentval_project::{Config, Configs, Memo, Review};
 use sentval_text::{Document, Format, Input, Sentence};
 
@@ -17,23 +17,21 @@ pub struct Job {
     pub input: Input,
     pub format: Format,
     pub config: Arc<Config>,
-    /// Its size, or the most that there can be if that is unknown.
-    pub bytes: u64,
+    /// Its size, if it is a regular file that is not compressed.
+    pub bytes: Option<u64>,
     engine: Arc<Engine>,
 }
 
-/// A model under one set of settings, and the verdicts that it has given.
+/// A model, and the verdicts that it has given.
 struct Engine {
-    model: Option<PathBuf>,
     checker: Checker,
-    settings: Settings,
     memo: Memo,
 }
 
 impl Job {
     pub fn check(&self, sentences: &[Sentence]) -> Vec<Verdict> {
-        let Engine { checker, settings, memo, .. } = &*self.engine;
-        memo.check(sentences, |unseen| checker.check(unseen, settings))
+        let (Engine { checker, memo }, settings) = (&*self.engine, &self.config.settings);
+        memo.check(sentences, settings, |unseen| checker.check(unseen, settings))
     }
 
     /// Reads and checks the document, a passage at a time.
@@ -55,12 +53,12 @@ impl Job {
 pub struct Planner<'a> {
     arguments: &'a Arguments,
     configs: Configs,
-    engines: Vec<Arc<Engine>>,
+    engines: HashMap<Option<PathBuf>, Arc<Engine>>,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(arguments: &'a Arguments) -> Self {
-        Self { arguments, configs: arguments.checking.configs(), engines: Vec::new() }
+        Self { arguments, configs: arguments.checking.configs(), engines: HashMap::new() }
     }
 
     /// The jobs in order. What cannot become one is reported; a model that cannot be opened ends the command.
@@ -93,21 +91,15 @@ impl<'a> Planner<'a> {
         let stated = if self.arguments.lines { Some(Format::Lines) } else { self.arguments.input_format };
         let format = stated.or(input.path().map(Format::of)).unwrap_or(Format::Plain);
         let file = input.path().and_then(|path| fs::metadata(path).ok()).filter(fs::Metadata::is_file);
-        let bytes = file.filter(|_| !input.is_compressed()).map_or(u64::MAX, |file| file.len());
+        let bytes = file.filter(|_| !input.is_compressed()).map(|file| file.len());
         Ok(Job { engine: self.engine(&config)?, input, format, config, bytes })
     }
 
     fn engine(&mut self, config: &Config) -> anyhow::Result<Arc<Engine>> {
-        let (model, settings) = (config.model.clone(), config.settings);
-        let of_model = || self.engines.iter().filter(|engine| engine.model == model);
-        let key = |settings: Settings| (settings.dialect, settings.min_confidence);
-        if let Some(engine) = of_model().find(|engine| key(engine.settings) == key(settings)) {
-            return Ok(engine.clone());
+        if !self.engines.contains_key(&config.model) {
+            let checker = self.arguments.checking.checker_of(config.model.as_deref())?;
+            self.engines.insert(config.model.clone(), Arc::new(Engine { checker, memo: Memo::default() }));
         }
-        let checker = match of_model().next() {
-            Some(engine) => engine.checker.clone(),
-            None => self.arguments.checking.checker_of(model.as_deref())?,
-        };
-        Ok(self.engines.push_mut(Arc::new(Engine { model, checker, settings, memo: Memo::default() })).clone())
+        Ok(self.engines[&config.model].clone())
     }
 }

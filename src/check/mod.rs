@@ -5,6 +5,7 @@ mod interactive;
 mod jobs;
 mod output;
 mod report;
+mod tally;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -25,7 +26,7 @@ const BATCH_BYTES: u64 = 1 << 19;
 
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  sentval check essay.md docs/\n  sentval check --text 'She go home.'\n  sentval check --fix README.md",
+    after_help = "Example:\n  sentval check --text 'She have two cats.'",
     group = ArgGroup::new("fixing").conflicts_with("write_baseline"),
 )]
 pub struct Arguments {
@@ -106,8 +107,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Status> {
 fn batches(jobs: &[Job]) -> impl Iterator<Item = &[Job]> {
     let mut bytes = 0u64;
     jobs.chunk_by(move |job, next| {
-        bytes = bytes.saturating_add(job.bytes);
-        let fits = bytes.saturating_add(next.bytes) <= BATCH_BYTES;
+        let [own, more] = [job, next].map(|job| job.bytes.unwrap_or(u64::MAX));
+        bytes = bytes.saturating_add(own);
+        let fits = bytes.saturating_add(more) <= BATCH_BYTES;
         bytes *= u64::from(fits);
         fits
     })

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use sentval_check::Finding;
 use sentval_store::write_atomically;
-use sentval_text::{Input, Sentence};
+use sentval_text::Sentence;
 use serde::{Deserialize, Serialize};
 
-use crate::config::absolute;
+use crate::config::{absolute, read_text};
 use crate::review::token_range;
 use crate::words::key;
 use crate::{Error, Result, Review};
@@ -35,8 +35,37 @@ struct Record {
 /// A file of accepted findings, one a line and sorted, so that it merges well.
 pub struct Baseline {
     path: PathBuf,
-    /// The sorted entries of each document, by its path from the baseline's folder.
-    documents: BTreeMap<String, Vec<Entry>>,
+    /// The entries of each document, by its path from the baseline's folder.
+    documents: BTreeMap<String, Entries>,
+}
+
+/// How often each entry is there.
+#[derive(Default)]
+struct Entries(BTreeMap<Entry, usize>);
+
+impl Entries {
+    fn add(&mut self, entry: Entry) {
+        *self.0.entry(entry).or_default() += 1;
+    }
+
+    /// Uses up one that is equal to `entry`, if there is one.
+    fn take_same(&mut self, entry: &Entry) -> bool {
+        match self.0.get_mut(entry) {
+            None => return false,
+            Some(1) => _ = self.0.remove(entry),
+            Some(count) => *count -= 1,
+        }
+        true
+    }
+
+    /// Uses up one that differs from `entry` by the token on one side, which may have been edited.
+    fn take_like(&mut self, entry: &Entry) -> bool {
+        let first = Entry { before: String::new(), after: String::new(), ..entry.clone() };
+        let later = self.0.range(first..).map(|(old, _)| old);
+        let mut alike = later.take_while(|old| old.kind == entry.kind && old.text == entry.text);
+        let old = alike.find(|old| old.before == entry.before || old.after == entry.after).cloned();
+        old.is_some_and(|old| self.take_same(&old))
+    }
 }
 
 impl Entry {
@@ -52,15 +81,14 @@ impl Baseline {
     /// Reads the baseline at `path`.
     pub fn read(path: &Path) -> Result<Self> {
         let mut baseline = Self { path: path.into(), documents: BTreeMap::new() };
-        for (index, line) in Input::new(path).text()?.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+        for (index, line) in read_text(path)?.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
             let problem = "this is not a line of a baseline, as `sentval check --write-baseline` writes it".into();
             let record = serde_json::from_str(line);
             let Ok(Record { path, entry }) = record else {
                 return Err(Error::Content { path: path.into(), line: index + 1, problem });
             };
-            baseline.documents.entry(path).or_default().push(entry);
+            baseline.documents.entry(path).or_default().add(entry);
         }
-        baseline.documents.values_mut().for_each(|entries| entries.sort());
         Ok(baseline)
     }
 
@@ -73,21 +101,13 @@ impl Baseline {
     pub fn subtract(&mut self, document: &Path, review: &mut Review) -> usize {
         let name = self.name_of(document);
         let Some(entries) = self.documents.get_mut(&name) else { return 0 };
-        let count = entries.len();
-        // The second pass lets the words on one side of an old finding be edited.
-        for needed in [2, 1] {
+        let count = review.findings().count();
+        for take in [Entries::take_same, Entries::take_like] {
             for (sentence, verdict) in review.passage.sentences.iter().zip(&mut review.verdicts) {
-                verdict.findings.retain(|finding| {
-                    let Entry { kind, text, before, after } = Entry::of(sentence, finding);
-                    let first = entries.partition_point(|old| (&old.kind, &old.text) < (&kind, &text));
-                    let mut alike = entries[first..].iter().take_while(|old| old.kind == kind && old.text == text);
-                    let same =
-                        alike.position(|old| u8::from(old.before == before) + u8::from(old.after == after) >= needed);
-                    same.map(|index| entries.remove(first + index)).is_none()
-                });
+                verdict.findings.retain(|finding| !take(entries, &Entry::of(sentence, finding)));
             }
         }
-        count - entries.len()
+        count - review.findings().count()
     }
 
     /// Drops the entries of `document`.
@@ -98,8 +118,7 @@ impl Baseline {
     /// Accepts the findings in a review of `document`.
     pub fn accept(&mut self, document: &Path, review: &Review) {
         let entries = self.documents.entry(self.name_of(document)).or_default();
-        entries.extend(review.findings().map(|found| Entry::of(found.sentence, found.finding)));
-        entries.sort();
+        review.findings().for_each(|found| entries.add(Entry::of(found.sentence, found.finding)));
     }
 
     /// Writes the file, without the entries of documents that are gone.
@@ -107,7 +126,7 @@ impl Baseline {
         let (folder, mut text) = (self.folder(), String::new());
         for (path, entries) in self.documents.into_iter().filter(|(path, _)| path == "-" || folder.join(path).exists())
         {
-            for entry in entries {
+            for entry in entries.0.into_iter().flat_map(|(entry, count)| std::iter::repeat_n(entry, count)) {
                 text += &serde_json::to_string(&Record { path: path.clone(), entry }).expect("it holds only strings");
                 text.push('\n');
             }

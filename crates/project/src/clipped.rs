@@ -17,9 +17,12 @@ pub(crate) fn may_cause(sentence: &Sentence, finding: &Finding) -> bool {
     match &*finding.kind {
         "spelling" | "dialect" | "doubled-word" => {
             let touches = |token: &Token| token.end == finding.span.start || token.start == finding.span.end;
-            tokens.iter().any(|token| is_stand_in(token) && touches(token))
+            tokens[range.start.saturating_sub(1)..tokens.len().min(range.end + 1)]
+                .iter()
+                .any(|token| is_stand_in(token) && touches(token))
         }
-        "capital" | "apostrophe" | "confused-word" | "word-boundary" => before,
+        "capital" => before || is_in_notation(sentence, finding),
+        "apostrophe" | "confused-word" | "word-boundary" => before,
         "agreement" | "verb-form" | "pronoun" => before || opens_fragment,
         "a-an" => before || after,
         "spacing" | "punctuation" => before || after || is_in_notation(sentence, finding),

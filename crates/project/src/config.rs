@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use sentval_check::{Dialect, Settings};
 use sentval_text::{Input, Macros};
@@ -12,7 +12,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::error::unknown;
-use crate::{Error, Result, Words, kinds};
+use crate::{Error, Result, Words, confidence, dialect_named, kinds};
 
 /// The name of a project's configuration.
 pub const CONFIG_FILE: &str = "sentval.toml";
@@ -20,6 +20,8 @@ pub const CONFIG_FILE: &str = "sentval.toml";
 pub const WORDS_FILE: &str = "sentval-words.txt";
 /// What stands for the built-in model in place of a path.
 const BUILT_IN: &str = "english";
+/// The largest configuration, word list or baseline.
+const MAX_FILE_BYTES: usize = 64 << 20;
 
 /// How the documents of a project are checked. The default has no word lists and reads no files.
 #[derive(Clone, Debug, Default)]
@@ -28,8 +30,6 @@ pub struct Config {
     pub settings: Settings,
     /// The model's file or folder; `None` for the built-in one.
     pub model: Option<PathBuf>,
-    /// The kinds of error that are not reported.
-    pub disabled: Vec<String>,
     /// The project's words and the user's.
     pub words: Words,
     /// Where the project's word list is, or would be.
@@ -40,6 +40,8 @@ pub struct Config {
     pub check_names: bool,
     /// The project's own LaTeX commands.
     pub macros: Macros,
+    /// The kinds of error that are not reported.
+    pub(crate) disabled: HashSet<String>,
     excluded: Option<Gitignore>,
 }
 
@@ -79,6 +81,15 @@ struct LatexKeys {
 type Flaw = (Range<usize>, String);
 
 impl Config {
+    /// Stops reporting a kind of error. Under the built-in model it must be one of the [`KINDS`](crate::KINDS).
+    pub fn disable(&mut self, kind: &str) -> Result<()> {
+        if let Some(problem) = self.model.is_none().then(|| kinds::fault(kind)).flatten() {
+            return Err(Error::Setting(problem));
+        }
+        self.disabled.insert(kind.into());
+        Ok(())
+    }
+
     /// Whether `exclude` leaves out a file or a folder, or any folder above it.
     pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
         self.excluded.as_ref().is_some_and(|patterns| {
@@ -90,7 +101,7 @@ impl Config {
     /// The configuration and the word list in the folder `root`; either may be missing.
     fn read(root: &Path) -> Result<Self> {
         let path = root.join(CONFIG_FILE);
-        let text = if path.exists() { Input::new(&path).text()? } else { String::new() };
+        let text = if path.exists() { read_text(&path)? } else { String::new() };
         let mut config = Self::from_toml(&text, root).map_err(|(span, problem)| {
             let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
             Error::Content { path, line, problem }
@@ -101,36 +112,31 @@ impl Config {
 
     fn from_toml(text: &str, root: &Path) -> Result<Self, Flaw> {
         let keys: Keys = toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), explain(&error)))?;
-        let dialect = keys.dialect.map_or(Ok(Dialect::Any), |name| match &*name.get_ref().to_lowercase() {
-            "any" => Ok(Dialect::Any),
-            "us" => Ok(Dialect::Us),
-            "gb" => Ok(Dialect::Gb),
-            other => Err((name.span(), format!("the dialect is “any”, “us” or “gb”, not “{other}”"))),
-        })?;
-        if let Some(value) = keys.min_confidence.as_ref().filter(|value| !(0.0..=1.0).contains(value.get_ref())) {
-            return Err((value.span(), "min-confidence is a number from 0 to 1".into()));
-        }
-        let model = keys.model.filter(|model| model != Path::new(BUILT_IN)).map(|model| root.join(model));
-        // Another model may have other kinds.
-        for kind in keys.disable.iter().filter(|_| model.is_none()) {
-            kinds::fault(kind.get_ref()).map_or(Ok(()), |problem| Err((kind.span(), problem)))?;
-        }
+        let dialect = keys.dialect.map(|name| dialect_named(name.get_ref()).map_err(flaw_in(&name))).transpose()?;
+        let least = |value: Spanned<f32>| confidence("min-confidence", *value.get_ref()).map_err(flaw_in(&value));
+        let min_confidence = keys.min_confidence.map(least).transpose()?;
         if let Some(words) = keys.words.as_ref().filter(|words| !root.join(words.get_ref()).exists()) {
             return Err((words.span(), format!("there is no word list {}", words.get_ref().display())));
         }
         let bare = |names: Vec<String>| names.iter().map(|name| name.trim_start_matches('\\').into()).collect();
-        Ok(Self {
-            settings: Settings { dialect, min_confidence: keys.min_confidence.map(Spanned::into_inner) },
-            model,
-            disabled: keys.disable.into_iter().map(Spanned::into_inner).collect(),
+        let mut config = Self {
+            settings: Settings { dialect: dialect.unwrap_or_default(), min_confidence },
+            model: keys.model.filter(|model| model != Path::new(BUILT_IN)).map(|model| root.join(model)),
+            disabled: HashSet::default(),
             words: Words::default(),
             words_path: root.join(keys.words.map_or(WORDS_FILE.into(), Spanned::into_inner)),
             skip_other_languages: keys.skip_other_languages,
             check_names: keys.check_names,
             macros: Macros { text: bare(keys.latex.text), skip: bare(keys.latex.skip) },
             excluded: patterns(&keys.exclude, root)?,
-        })
+        };
+        keys.disable.iter().try_for_each(|kind| config.disable(kind.get_ref()).map_err(flaw_in(kind)))?;
+        Ok(config)
     }
+}
+
+fn flaw_in<T>(value: &Spanned<T>) -> impl Fn(Error) -> Flaw {
+    |error| (value.span(), error.to_string())
 }
 
 /// Serde lists the right keys after a wrong one, each between backticks; this picks the nearest.
@@ -199,6 +205,11 @@ impl Configs {
         }
         Ok(config)
     }
+}
+
+/// The text of one of a project's own files.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    Ok(Input::new(path).text_within(MAX_FILE_BYTES)?)
 }
 
 /// A path from the root, with no `.` or `..`. Symbolic links stay as they are.

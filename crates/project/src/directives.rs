@@ -1,7 +1,9 @@
 //! Comments that turn checking off for a line, a region or a file.
 
+use std::mem::take;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use sentval_text::{Comment, Format};
 
 use crate::error::unknown;
@@ -28,16 +30,16 @@ pub fn ignore_comment(format: Format, kind: &str) -> Option<String> {
 #[derive(Default)]
 pub(crate) struct Silences<'a> {
     /// For each kind, or `None` for all, stretches in order that do not overlap.
-    by_kind: Vec<(Option<&'a str>, Vec<Range<usize>>)>,
+    by_kind: HashMap<Option<&'a str>, Vec<Range<usize>>>,
     pub warnings: Vec<Warning>,
 }
 
 impl<'a> Silences<'a> {
     /// `knows_kinds` says that the model's kinds are the built-in ones, so that any other is a mistake.
     pub fn new(source: &str, format: Format, comments: &'a [Comment], knows_kinds: bool) -> Self {
-        let (mut silences, mut off) = (Self::default(), Vec::<(Option<&str>, usize)>::new());
-        // The line of the last `ignore`, so that a long one with many is searched once.
-        let mut own_line = 0..0;
+        // Where each kind that is off was turned off.
+        let (mut silences, mut off) = (Self::default(), HashMap::<Option<&str>, usize>::default());
+        let mut ignored = 0..0;
         for comment in comments {
             let Some((verb, names)) = directive(&comment.text) else { continue };
             let mut warn = |message| silences.warnings.push(Warning { span: comment.span.clone(), message });
@@ -47,29 +49,26 @@ impl<'a> Silences<'a> {
             }
             names.iter().filter(|_| knows_kinds).filter_map(|name| kinds::fault(name)).for_each(warn);
             let kinds: Vec<_> = if names.is_empty() { vec![None] } else { names.into_iter().map(Some).collect() };
-            for kind in kinds {
-                match verb {
-                    "ignore-file" => silences.add(kind, 0..source.len()),
-                    "ignore" if own_line.contains(&comment.span.start) => silences.add(kind, own_line.clone()),
-                    "ignore" => {
-                        let stretch = covered(source, format, &comment.span);
-                        if stretch.contains(&comment.span.start) {
-                            own_line = stretch.clone();
-                        }
-                        silences.add(kind, stretch);
+            let Range { start, end } = comment.span;
+            match verb {
+                "ignore-file" => kinds.into_iter().for_each(|kind| silences.add(kind, 0..source.len())),
+                "ignore" => {
+                    // Many comments in one stretch share it, so that it is searched once.
+                    if end >= ignored.end || format != Format::Rst && is_alone(source, &comment.span) {
+                        ignored = covered(source, format, &comment.span);
                     }
-                    "off" if off.iter().all(|open| open.0 != kind) => off.push((kind, comment.span.end)),
-                    "on" => {
-                        for (kind, start) in off.extract_if(.., |open| kind.is_none() || open.0 == kind) {
-                            silences.add(kind, start..comment.span.start);
-                        }
-                    }
-                    _ => {}
+                    kinds.into_iter().for_each(|kind| silences.add(kind, ignored.clone()));
                 }
+                "off" => kinds.into_iter().for_each(|kind| _ = off.entry(kind).or_insert(end)),
+                _ if kinds == [None] => take(&mut off).into_iter().for_each(|(kind, at)| silences.add(kind, at..start)),
+                _ => kinds
+                    .iter()
+                    .filter_map(|kind| off.remove_entry(kind))
+                    .for_each(|(kind, at)| silences.add(kind, at..start)),
             }
         }
         off.into_iter().for_each(|(kind, start)| silences.add(kind, start..source.len()));
-        for (_, stretches) in &mut silences.by_kind {
+        for stretches in silences.by_kind.values_mut() {
             stretches.sort_by_key(|stretch| stretch.start);
             stretches.dedup_by(|later, earlier| {
                 let overlaps = later.start <= earlier.end;
@@ -81,27 +80,23 @@ impl<'a> Silences<'a> {
     }
 
     fn add(&mut self, kind: Option<&'a str>, stretch: Range<usize>) {
-        match self.by_kind.iter_mut().find(|(own, _)| *own == kind) {
-            Some((_, stretches)) => stretches.push(stretch),
-            None => self.by_kind.push((kind, vec![stretch])),
-        }
+        self.by_kind.entry(kind).or_default().push(stretch);
     }
 
-    /// For each list that applies to `kind`, the first stretch that overlaps `span`.
-    fn overlapping(&self, kind: Option<&str>, span: &Range<usize>) -> impl Iterator<Item = &Range<usize>> {
-        let lists = self.by_kind.iter().filter(move |(own, _)| own.is_none() || *own == kind);
-        let next = lists.filter_map(|(_, all)| all.get(all.partition_point(|stretch| stretch.end <= span.start)));
-        next.filter(|stretch| stretch.start < span.end)
+    /// The first stretch for `kind` that overlaps `span`.
+    fn overlapping<'b>(&'b self, kind: Option<&'b str>, span: &Range<usize>) -> Option<&'b Range<usize>> {
+        let all = self.by_kind.get(&kind)?;
+        all.get(all.partition_point(|stretch| stretch.end <= span.start)).filter(|stretch| stretch.start < span.end)
     }
 
     /// Whether a finding of this kind at this place is hidden.
     pub fn hide(&self, kind: &str, span: &Range<usize>) -> bool {
-        self.overlapping(Some(kind), span).next().is_some()
+        self.overlapping(Some(kind), span).or(self.overlapping(None, span)).is_some()
     }
 
     /// Whether nothing in `span` can be reported.
     pub fn cover(&self, span: &Range<usize>) -> bool {
-        self.overlapping(None, span).any(|stretch| stretch.start <= span.start && span.end <= stretch.end)
+        self.overlapping(None, span).is_some_and(|stretch| stretch.start <= span.start && span.end <= stretch.end)
     }
 }
 
@@ -115,12 +110,19 @@ fn directive(comment: &str) -> Option<(&str, Vec<&str>)> {
     (rest.starts_with([':', '-']) || VERBS.contains(&verb)).then(|| (verb, words.collect()))
 }
 
+/// Whether there are no letters beside a comment on its line.
+fn is_alone(source: &str, comment: &Range<usize>) -> bool {
+    let stops = |c: char| c == '\n' || c.is_alphabetic();
+    let beside = [source[..comment.start].rmatches(stops).next(), source[comment.end..].matches(stops).next()];
+    beside.into_iter().flatten().all(|stop| stop == "\n")
+}
+
 /// The line that an `ignore` comment shares with text, or else the next line that is not blank.
 fn covered(source: &str, format: Format, comment: &Range<usize>) -> Range<usize> {
     let line_end = |at: usize| source[at..].find('\n').map_or(source.len(), |length| at + length);
-    let (start, end) = (source[..comment.start].rfind('\n').map_or(0, |at| at + 1), line_end(comment.end));
-    if [start..comment.start, comment.end..end].into_iter().any(|beside| source[beside].contains(char::is_alphabetic)) {
-        return start..end;
+    let end = line_end(comment.end);
+    if !is_alone(source, comment) {
+        return source[..comment.start].rfind('\n').map_or(0, |at| at + 1)..end;
     }
     let next = source.len() - source[end..].trim_start().len();
     let lines = source[next..].split_inclusive('\n').take_while(|line| !line.trim().is_empty());

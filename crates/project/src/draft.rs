@@ -1,25 +1,19 @@
 //! A document that is being fixed, kept as it was saved so that all else in it stays the same.
 
 use std::fs;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 
 use foldhash::HashSet;
 use sentval_check::{Edit, Verdict};
 use sentval_store::AtomicFile;
-use sentval_text::{Document, Format, Input, MAX_MARKUP_BYTES, Problem, Sentence};
+use sentval_text::{Document, Encoding, Format, Input, Sentence};
 
 use crate::{Config, Error, Result, Review};
 
 /// A fix can bring another error to light. A paragraph that is still changing after so many rounds is left alone.
 const MAX_ROUNDS: usize = 8;
-
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    Utf16 { is_big_endian: bool },
-}
 
 /// A document's text as it was read, and as it is now. Both have its byte-order mark and its own line ends.
 pub struct Draft {
@@ -33,25 +27,8 @@ pub struct Draft {
 impl Draft {
     /// Reads a document that is text, with any compression undone.
     pub fn read(input: &Input, format: Format) -> Result<Self> {
-        let (name, mut bytes) = (input.name().to_owned(), Vec::new());
-        let failure = |problem| sentval_text::Error { name: name.clone(), line: None, problem };
-        input
-            .bytes()?
-            .take(MAX_MARKUP_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)
-            .map_err(|cause| failure(cause.into()))?;
-        if bytes.len() > MAX_MARKUP_BYTES {
-            return Err(failure(Problem::TooLarge { what: "document to fix", limit: MAX_MARKUP_BYTES }).into());
-        }
-        // This names the line and the cause of any bytes that are not text.
-        Input::memory(&name, &bytes).text()?;
-        let encoding = match bytes[..] {
-            [0xFF, 0xFE, ..] => Encoding::Utf16 { is_big_endian: false },
-            [0xFE, 0xFF, ..] => Encoding::Utf16 { is_big_endian: true },
-            _ => Encoding::Utf8,
-        };
-        let text = encoding.decode(bytes).ok_or_else(|| Error::refusal(&name, "its UTF-16 is damaged"))?;
-        Ok(Self { name, format, encoding, original: text.clone(), text })
+        let (text, encoding) = input.as_saved()?;
+        Ok(Self { name: input.name().into(), format, encoding, original: text.clone(), text })
     }
 
     /// The text as it was read.
@@ -163,19 +140,5 @@ impl Draft {
             let _ = chown(path, Some(old.uid()), Some(old.gid())).or_else(|_| chown(path, None, Some(old.gid())));
         }
         Ok(())
-    }
-}
-
-impl Encoding {
-    fn decode(self, bytes: Vec<u8>) -> Option<String> {
-        let Self::Utf16 { is_big_endian } = self else { return String::from_utf8(bytes).ok() };
-        let unit = if is_big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-        let (pairs, []) = bytes.as_chunks() else { return None };
-        char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
-    }
-
-    fn encode(self, text: &str) -> Vec<u8> {
-        let Self::Utf16 { is_big_endian } = self else { return text.into() };
-        text.encode_utf16().flat_map(if is_big_endian { u16::to_be_bytes } else { u16::to_le_bytes }).collect()
     }
 }

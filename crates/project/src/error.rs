@@ -41,6 +41,9 @@ pub enum Error {
         /// Why.
         reason: &'static str,
     },
+    /// A setting has a value that it cannot take.
+    #[error("{0}")]
+    Setting(String),
     /// This cannot be a line of a word list.
     #[error("{0:?} is not a word")]
     NotAWord(String),
@@ -58,6 +61,7 @@ impl Error {
 
 /// Says that `name` is not one of the `known` names of a `thing`, and which of them is nearest.
 pub(crate) fn unknown<'a>(thing: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let name = format!("{name:.40}");
     let lower = name.to_lowercase();
     let likeness = |other: &str| {
         strsim::normalized_damerau_levenshtein(&lower, other)

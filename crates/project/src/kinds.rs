@@ -28,7 +28,7 @@ pub const KINDS: &[(&str, &str)] = &[
 ];
 
 /// Why `name` is not one of the [`KINDS`], if it is not.
-pub fn fault(name: &str) -> Option<String> {
+pub(crate) fn fault(name: &str) -> Option<String> {
     let names = || KINDS.iter().map(|&(name, _)| name);
     names().all(|known| known != name).then(|| crate::error::unknown("kind", name, names()))
 }

@@ -9,7 +9,7 @@
 //! let (config, memo) = (Config::default(), Memo::default());
 //! let source = "It is *beutiful*.\n\nIt is wrnog. <!-- sentval: ignore -->\n";
 //! let review = config.review(config.parse(source, Format::Markdown), |sentences| {
-//!     memo.check(sentences, |unseen| checker.check(unseen, &config.settings))
+//!     memo.check(sentences, &config.settings, |unseen| checker.check(unseen, &config.settings))
 //! });
 //! let found: Vec<_> = review.findings().map(|found| &source[found.span]).collect();
 //! assert_eq!(found, ["beutiful"]);
@@ -25,10 +25,12 @@ mod error;
 mod kinds;
 mod language;
 mod memo;
+mod names;
 mod quotations;
 mod record;
 mod review;
 mod safe;
+mod settings;
 mod terms;
 mod walk;
 mod words;
@@ -38,8 +40,9 @@ pub use config::{CONFIG_FILE, Config, Configs, Overrides, WORDS_FILE};
 pub use directives::{Warning, ignore_comment};
 pub use draft::Draft;
 pub use error::{Error, Result};
-pub use kinds::{KINDS, fault as kind_fault};
-pub use memo::Memo;
+pub use kinds::KINDS;
+pub use memo::{Fingerprint, Memo};
 pub use record::SentenceRecord;
-pub use review::{Found, Review};
+pub use review::{Found, Review, Selection};
+pub use settings::{confidence, dialect_named};
 pub use words::{Words, add_word, user_words_path};

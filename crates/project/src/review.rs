@@ -6,7 +6,7 @@ use sentval_check::{Edit, Finding, Verdict};
 use sentval_text::{Format, Passage, Sentence, Token};
 
 use crate::directives::Silences;
-use crate::{Config, Warning, clipped, language, terms};
+use crate::{Config, Warning, clipped, language, names, terms};
 
 /// What there is to say about a passage.
 #[derive(Debug)]
@@ -21,6 +21,17 @@ pub struct Review {
     pub foreign_paragraphs: usize,
     /// The comments that are meant for sentval but are not understood.
     pub warnings: Vec<Warning>,
+}
+
+/// A passage that waits for its verdicts.
+#[derive(Debug)]
+pub struct Selection(Review);
+
+impl Selection {
+    /// The sentences to check.
+    pub fn sentences(&self) -> &[Sentence] {
+        &self.0.passage.sentences
+    }
 }
 
 /// A finding in its place.
@@ -47,30 +58,31 @@ impl Config {
     ///
     /// Under [`Format::Lines`] only the word lists and the kinds that are turned off apply.
     pub fn review(&self, passage: Passage, check: impl FnOnce(&[Sentence]) -> Vec<Verdict>) -> Review {
-        self.review_all(vec![passage], check).remove(0)
+        let selection = self.select(passage);
+        let verdicts = check(selection.sentences());
+        self.conclude(selection, verdicts)
     }
 
     /// The same for several passages, each a document of its own. `check` is called once for them all, which is
     /// quicker if they are short.
     pub fn review_all(&self, passages: Vec<Passage>, check: impl FnOnce(&[Sentence]) -> Vec<Verdict>) -> Vec<Review> {
-        let mut reviews: Vec<Review> = passages.into_iter().map(|passage| self.select(passage)).collect();
-        let counts: Vec<usize> = reviews.iter().map(|review| review.passage.sentences.len()).collect();
-        let sentences: Vec<_> = reviews.iter_mut().flat_map(|review| review.passage.sentences.drain(..)).collect();
+        let mut selections: Vec<_> = passages.into_iter().map(|passage| self.select(passage)).collect();
+        let counts: Vec<usize> = selections.iter().map(|selection| selection.sentences().len()).collect();
+        let sentences: Vec<_> = selections.iter_mut().flat_map(|one| one.0.passage.sentences.drain(..)).collect();
         let (mut verdicts, mut sentences) = (check(&sentences).into_iter(), sentences.into_iter());
-        for (review, count) in reviews.iter_mut().zip(counts) {
-            review.passage.sentences.extend(sentences.by_ref().take(count));
-            review.verdicts.extend(verdicts.by_ref().take(count));
-            self.sift(review);
-        }
-        reviews
+        let conclude = |(mut selection, count): (Selection, usize)| {
+            selection.0.passage.sentences.extend(sentences.by_ref().take(count));
+            self.conclude(selection, verdicts.by_ref().take(count).collect())
+        };
+        selections.into_iter().zip(counts).map(conclude).collect()
     }
 
     fn expects_english(&self, passage: &Passage) -> bool {
         passage.format != Format::Lines && self.skip_other_languages.unwrap_or(self.model.is_none())
     }
 
-    /// A review with no verdicts yet, whose passage has only the sentences to check.
-    fn select(&self, mut passage: Passage) -> Review {
+    /// The first half of a [review](Self::review), for a caller that cannot wait for verdicts: picks what to check.
+    pub fn select(&self, mut passage: Passage) -> Selection {
         let silences = Silences::new(&passage.source, passage.format, &passage.comments, self.model.is_none());
         let foreign = self.expects_english(&passage).then(|| language::foreign(&passage.sentences));
         let (mut foreign, mut foreign_paragraphs) = (foreign.into_iter().flatten(), Vec::new());
@@ -81,21 +93,22 @@ impl Config {
         };
         let skipped = passage.sentences.extract_if(.., is_skipped).collect();
         foreign_paragraphs.dedup();
-        let warnings = silences.warnings;
-        Review { passage, verdicts: Vec::new(), skipped, foreign_paragraphs: foreign_paragraphs.len(), warnings }
+        let (warnings, foreign_paragraphs) = (silences.warnings, foreign_paragraphs.len());
+        Selection(Review { passage, verdicts: Vec::new(), skipped, foreign_paragraphs, warnings })
     }
 
-    /// Keeps the findings that are to be reported.
-    fn sift(&self, Review { passage, verdicts, .. }: &mut Review) {
+    /// The second half: given a verdict on each of those sentences, keeps the findings that are to be reported.
+    pub fn conclude(&self, Selection(review): Selection, mut verdicts: Vec<Verdict>) -> Review {
+        let passage = &review.passage;
         let (is_document, is_english) = (passage.format != Format::Lines, self.expects_english(passage));
         let silences = Silences::new(&passage.source, passage.format, &passage.comments, self.model.is_none());
         if is_document {
-            terms::pass_repeated(&passage.sentences, verdicts);
+            terms::pass_repeated(&passage.sentences, &mut verdicts);
             if self.check_names {
-                terms::doubt_names(&passage.sentences, &self.words, verdicts);
+                names::doubt(&passage.sentences, &self.words, &mut verdicts);
             }
         }
-        for (sentence, verdict) in passage.sentences.iter().zip(verdicts) {
+        for (sentence, verdict) in passage.sentences.iter().zip(&mut verdicts) {
             verdict.findings.retain(|finding| {
                 let touches_other_script = || language::has_other_script(&sentence.text[around(sentence, finding)]);
                 !(self.disabled.contains(&finding.kind)
@@ -105,6 +118,7 @@ impl Config {
                     || is_english && finding.kind != "spelling" && touches_other_script())
             });
         }
+        Review { verdicts, ..review }
     }
 
     /// Whether a finding would change a listed word. Putting a word beside it, or removing its double, does not.

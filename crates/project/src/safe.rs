@@ -3,7 +3,7 @@
 use sentval_check::{Edit, Finding};
 
 use crate::language::is_common;
-use crate::quotations::quotations;
+use crate::quotations::Quotations;
 use crate::{Found, Review};
 
 const MIN_CONFIDENCE: f32 = 0.95;
@@ -24,9 +24,7 @@ impl Review {
             let findings = (first..first + paragraph.len()).flat_map(|index| self.findings_in(index));
             let mut quoted = None;
             for found in findings.filter(|found| is_reliable(found) && is_plain_wording(found)) {
-                let quoted = quoted.get_or_insert_with(|| quotations(paragraph));
-                if quoted.iter().all(|quotation| found.span.end <= quotation.start || quotation.end <= found.span.start)
-                {
+                if !quoted.get_or_insert_with(|| Quotations::of(paragraph)).overlap(&found.span) {
                     fixes.extend(found.edit(&found.finding.fixes[0]).map(|edit| (found, edit)));
                 }
             }

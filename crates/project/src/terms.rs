@@ -2,18 +2,14 @@
 
 use foldhash::{HashMap, HashSet};
 use sentval_check::{Finding, Verdict};
-use sentval_text::{Sentence, Token, TokenKind};
+use sentval_text::{Sentence, TokenKind};
 
-use crate::Words;
 use crate::language::is_common;
 use crate::review::token_range;
 use crate::words::key;
 
 /// A repeated word stays a misspelling if the checker is this sure of it on average, and it is near its fix.
 const LIKELY_MISSPELLING: f32 = 0.9;
-/// A name that a document uses this often is taken to be spelt right.
-const SETTLED_NAME: usize = 3;
-const MIN_NAME_LETTERS: usize = 5;
 
 /// The word whose spelling a finding doubts.
 pub(crate) fn doubted_word<'a>(sentence: &'a Sentence, finding: &Finding) -> Option<&'a str> {
@@ -28,9 +24,13 @@ pub(crate) fn without_possessive(word: &str) -> &str {
     word.strip_suffix("'s").or(word.strip_suffix("’s")).unwrap_or(word)
 }
 
+fn bare(word: &str) -> &str {
+    without_possessive(word).trim_end_matches('s')
+}
+
 /// One form for a term, its plural and its possessive.
 fn stem(word: &str) -> String {
-    key(without_possessive(word).trim_end_matches('s'))
+    key(bare(word))
 }
 
 /// How a document uses a word that the checker doubts.
@@ -80,14 +80,14 @@ pub(crate) fn pass_repeated(sentences: &[Sentence], verdicts: &mut [Verdict]) {
 
 /// Counts each doubted word, in prose and as a part of code.
 fn count_uses(sentences: &[Sentence], usages: &mut HashMap<String, Usage>) {
-    // Most words are passed over by how they start, with no key made.
-    let opening = |word: &str| [0, 1].map(|at| word.as_bytes().get(at).map_or(0, u8::to_ascii_lowercase));
-    let openings: HashSet<[u8; 2]> = usages.keys().map(|stem| opening(stem)).collect();
-    for sentence in sentences.iter().filter(|_| !openings.is_empty()) {
+    // Most words are passed over by how they start and how long they are, with no key made.
+    let outline = |stem: &str| stem.len() << 8 | usize::from(stem.as_bytes().first().map_or(0, u8::to_ascii_lowercase));
+    let outlines: HashSet<usize> = usages.keys().map(|stem| outline(stem)).collect();
+    for sentence in sentences.iter().filter(|_| !outlines.is_empty()) {
         for token in &sentence.tokens {
             let parts =
                 token.text(&sentence.text).split(|c: char| c.is_ascii() && !c.is_ascii_alphabetic() && c != '\'');
-            for part in parts.filter(|part| !part.is_ascii() || openings.contains(&opening(part))) {
+            for part in parts.filter(|part| !part.is_ascii() || outlines.contains(&outline(bare(part)))) {
                 let Some(usage) = usages.get_mut(&stem(part)) else { continue };
                 usage.uses += 1;
                 match token.kind {
@@ -95,42 +95,6 @@ fn count_uses(sentences: &[Sentence], usages: &mut HashMap<String, Usage>) {
                     _ if part.starts_with(char::is_uppercase) => usage.capitalised += 1,
                     _ => usage.opening_small += usize::from(token.start == 0),
                 }
-            }
-        }
-    }
-}
-
-/// Adds a finding for each name that is used once and is one slip from a listed or a settled name.
-pub(crate) fn doubt_names(sentences: &[Sentence], listed: &Words, verdicts: &mut [Verdict]) {
-    let is_name = |word: &str| word.starts_with(char::is_uppercase) && word.chars().count() >= MIN_NAME_LETTERS;
-    let names = |sentence: &'_ Sentence| -> Vec<Token> {
-        let inner = sentence.tokens.iter().skip(1).filter(|token| token.kind == TokenKind::Word);
-        let owner =
-            |token: &Token| Token { end: token.start + without_possessive(token.text(&sentence.text)).len(), ..*token };
-        inner.map(owner).filter(|token| is_name(token.text(&sentence.text))).collect()
-    };
-    let mut uses: HashMap<&str, usize> = HashMap::default();
-    for sentence in sentences {
-        names(sentence).iter().for_each(|token| *uses.entry(token.text(&sentence.text)).or_default() += 1);
-    }
-    let settled = uses.iter().filter(|&(_, &count)| count >= SETTLED_NAME).map(|(&name, _)| name);
-    let mut right: Vec<&str> = settled.chain(listed.as_written().filter(|entry| is_name(entry))).collect();
-    right.sort_unstable();
-    for (sentence, verdict) in sentences.iter().zip(verdicts) {
-        for token in names(sentence) {
-            let name = token.text(&sentence.text);
-            // "American" is no slip for "America".
-            let is_slip_for = |other: &&&str| {
-                !name.starts_with(**other) && !other.starts_with(name) && strsim::osa_distance(name, other) == 1
-            };
-            let Some(meant) = right.iter().filter(|_| uses[name] == 1).find(is_slip_for) else { continue };
-            let at = verdict.findings.partition_point(|finding| finding.span.end <= token.start);
-            if verdict.findings.get(at).is_none_or(|next| next.span.start >= token.end) {
-                let message = format!("“{name}” looks like a misspelling of the name “{meant}”.");
-                // The more often the other spelling is used, the likelier that this one is a slip.
-                let confidence = 1.0 - 1.0 / (1 + uses.get(meant).map_or(0, |&count| count).max(SETTLED_NAME)) as f32;
-                let (span, fixes) = (token.span(), vec![meant.to_string()]);
-                verdict.findings.insert(at, Finding { span, kind: "spelling".into(), message, confidence, fixes });
             }
         }
     }

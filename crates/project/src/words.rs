@@ -6,12 +6,15 @@ use std::{env, fs, io};
 
 use foldhash::HashMap;
 use sentval_store::write_atomically;
-use sentval_text::{Input, Sentence, normalize};
+use sentval_text::{Sentence, normalize};
 
+use crate::config::read_text;
 use crate::{Error, Result};
 
 /// How a plural or a possessive ends, and how the word itself does.
 const ENDINGS: [(&str, &str); 5] = [("", ""), ("'s", ""), ("s", ""), ("es", ""), ("ies", "y")];
+/// A longer phrase never matches, since looking for one takes time for the square of its length.
+const MAX_PHRASE_TOKENS: usize = 16;
 
 /// Words and phrases that pass in any letter case, and in the plural and the possessive.
 #[derive(Clone, Debug, Default)]
@@ -28,10 +31,10 @@ pub(crate) fn key(text: &str) -> String {
 }
 
 impl Words {
-    /// Adds a word or a phrase.
+    /// Adds a word, or a phrase of up to 16 words and marks.
     pub fn insert(&mut self, entry: &str) {
         let entry = entry.split_whitespace().collect::<Vec<_>>().join(" ");
-        self.longest = self.longest.max(sentval_text::tokenize(&entry).len());
+        self.longest = self.longest.max(sentval_text::tokenize(&entry).len().min(MAX_PHRASE_TOKENS));
         self.entries.insert(key(&entry), entry);
     }
 
@@ -46,9 +49,9 @@ impl Words {
 
     /// Adds the entries of a list, if it exists: one a line, with comments after `#`.
     pub(crate) fn read(&mut self, path: &Path) -> Result<()> {
-        let text = if path.exists() { Input::new(path).text()? } else { String::new() };
-        let entries = text.lines().map(|line| line.split(" #").next().unwrap_or_default().trim());
-        entries.filter(|entry| !entry.is_empty() && !entry.starts_with('#')).for_each(|entry| self.insert(entry));
+        let text = if path.exists() { read_text(path)? } else { String::new() };
+        let entries = text.lines().map(|line| without_comment(line).trim());
+        entries.filter(|entry| !entry.is_empty()).for_each(|entry| self.insert(entry));
         Ok(())
     }
 
@@ -68,6 +71,12 @@ impl Words {
     }
 }
 
+/// A `#` that is joined to a word, as in "C#", starts no comment.
+fn without_comment(line: &str) -> &str {
+    let comment = line.match_indices('#').find(|&(at, _)| at == 0 || line[..at].ends_with(char::is_whitespace));
+    comment.map_or(line, |(at, _)| &line[..at])
+}
+
 /// Where the user's own word list is, or would be: `sentval/words.txt` in their folder for configuration.
 pub fn user_words_path() -> Option<PathBuf> {
     let folder = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
@@ -78,7 +87,7 @@ pub fn user_words_path() -> Option<PathBuf> {
 /// Adds a word to the list at `path`, unless it passes already. The list and its folder are made if need be.
 pub fn add_word(path: &Path, word: &str) -> Result<()> {
     let (word, mut listed) = (word.trim(), Words::default());
-    if word.is_empty() || word.starts_with('#') || word.contains(char::is_control) {
+    if word.is_empty() || without_comment(word) != word || word.contains(char::is_control) {
         return Err(Error::NotAWord(word.into()));
     }
     listed.read(path)?;
@@ -89,7 +98,7 @@ pub fn add_word(path: &Path, word: &str) -> Result<()> {
         Ok(text) => text,
         Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
         // A list in UTF-16 is written back as UTF-8.
-        Err(_) => Input::new(path).text()?,
+        Err(_) => read_text(path)?,
     };
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let is_open = !text.is_empty() && !text.ends_with('\n');

@@ -3,4 +3,3 @@
 pub mod http;
 pub mod lsp;
 mod offsets;
-mod verdicts;

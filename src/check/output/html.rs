@@ -8,7 +8,7 @@ use sentval_project::Review;
 use sentval_text::{Block, OBJECT, Sentence, TokenKind};
 
 use super::{Printer, meaning};
-use crate::check::report::{Kinds, counted};
+use crate::check::tally::{Kinds, counted};
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en">
@@ -111,7 +111,8 @@ impl Sheet {
 /// Part of a sentence as HTML. Its code is set as code, and so is the source of a short formula or address.
 fn prose(source: &str, sentence: &Sentence, span: Range<usize>) -> String {
     let (mut html, mut done) = (String::new(), span.start);
-    for token in sentence.tokens.iter().filter(|token| span.start <= token.start && token.end <= span.end) {
+    let first = sentence.tokens.partition_point(|token| token.start < span.start);
+    for token in sentence.tokens[first..].iter().take_while(|token| token.end <= span.end) {
         let (text, written) = (token.text(&sentence.text), &source[sentence.source_span(token.span())]);
         let code = match text.chars().next() {
             Some('`') if token.kind == TokenKind::Opaque => text.trim_matches('`'),

@@ -68,6 +68,15 @@ fn a_listed_word_passes_in_any_case_and_in_the_plural_and_possessive() {
 }
 
 #[test]
+fn a_comment_follows_any_white_space_but_not_a_word() {
+    let words = &configured("", "zorbit\t# a tool\nquux\u{A0}# another\n  # blorp\nF#").words;
+    assert_eq!(
+        ["zorbit", "quux", "blorp", "F#", "F"].map(|word| words.contains(word)),
+        [true, true, false, true, false]
+    );
+}
+
+#[test]
 fn adding_a_word_keeps_the_list_as_it_was() {
     let root = folder(&[("list", "# Ours\r\nzorbit")]);
     let (old, new) = (root.path().join("list"), root.path().join("new/list"));

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use sentval_check::{Dialect, Settings};
 use sentval_project::{Config, Memo, Review, ignore_comment};
 use sentval_text::{Format, Passage, Sentence};
 
@@ -45,6 +46,7 @@ fn comments_silence_a_line_a_region_or_a_file_in_each_format() {
         assert_eq!(ignore_comment(format, "capital"), format.comment("sentval: ignore capital"));
     }
     assert_eq!(found("It are\nwrnog, <!-- sentval: ignore -->\nand zorbit."), ["are", "zorbit"]);
+    assert_eq!(found("<!-- sentval: ignore -->\n<!-- sentval: ignore -->\nIt is wrnog.\nIt are."), ["are"]);
     assert_eq!(found("`<!-- sentval: off -->`\n\nIt is wrnog."), ["wrnog"]);
 }
 
@@ -87,6 +89,7 @@ fn a_repeated_term_passes_but_a_repeated_misspelling_does_not() {
 #[test]
 fn what_code_stands_for_and_what_an_item_leaves_out_cause_no_findings() {
     assert_eq!(found("Both `x` are in `hot` cache. It is `un`wrnog.\n\n- are good"), [""; 0]);
+    assert_eq!(found("{pip} is here."), [""; 0]);
     assert_eq!(found("It are `x`. The `x` wrnog is in cache.\n\n- it are good"), ["are", "wrnog", "cache", "are"]);
 }
 
@@ -96,6 +99,8 @@ fn names_are_checked_against_each_other_only_if_asked() {
     let found = |toml| flagged(&reviewed(&configured(toml, "Crynant"), Format::Plain, source));
     assert_eq!(found("check-names = true"), ["Okafro", "Crynnat"]);
     assert_eq!(found(""), [""; 0]);
+    let (config, slips) = (configured("check-names = true", "Émile"), ["Emile", "Éimle", "Émlie", "Émiel", "Émille"]);
+    assert_eq!(flagged(&reviewed(&config, Format::Plain, &format!("Ask {}.", slips.join(" or ")))), slips);
 }
 
 #[test]
@@ -131,20 +136,21 @@ fn paragraphs_in_another_language_are_skipped_and_counted() {
 
 #[test]
 fn a_remembered_sentence_is_not_checked_again() {
-    let (memo, asked) = (Memo::default(), RefCell::new(Vec::new()));
-    let check = |source: &str| {
+    let (memo, asked) = (Memo::new(1 << 20), RefCell::new(Vec::new()));
+    let check_under = |source: &str, dialect| {
         let sentences = Passage::new(source, Format::Markdown).sentences;
-        let verdicts = memo.check(&sentences, |unseen: &[Sentence]| {
+        let verdicts = memo.check(&sentences, &Settings { dialect, min_confidence: None }, |unseen: &[Sentence]| {
             asked.borrow_mut().extend(unseen.iter().map(|one| one.text.clone()));
             finder(FINDINGS)(unseen)
         });
         assert_eq!(verdicts, finder(FINDINGS)(&sentences));
         asked.take()
     };
+    let check = |source: &str| check_under(source, Dialect::Any);
     assert_eq!(check("One. It are. One."), ["One.", "It are."]);
     assert_eq!(check("Two. It *are*.\n\n# One."), ["Two.", "One."]);
-    for batch in 0..3 {
-        check(&(0..50_000).map(|number| format!("Row {batch}x{number}.\n\n")).collect::<String>());
-    }
-    assert_eq!(check("Two."), ["Two."], "old verdicts make room for new ones");
+    assert_eq!(check_under("One.", Dialect::Gb), ["One."]);
+    let rows: String = (0..20_000).map(|number| format!("Row {number}.\n\n")).collect();
+    assert_eq!(check(&rows).len(), 20_000);
+    assert!(check(&rows).len() > 10_000, "it holds no more than it has room for");
 }

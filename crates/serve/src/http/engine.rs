@@ -5,17 +5,16 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{SyncSender, sync_channel};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{io, thread};
 
-use quick_cache::sync::Cache;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use sentval_check::{Checker, Finding, Settings, Verdict};
+use sentval_check::{Checker, Settings, Verdict};
+use sentval_project::{Fingerprint, Memo};
 use sentval_text::Sentence;
+use tokio::sync::oneshot;
 
 use super::{Limits, Refusal};
-use crate::verdicts::{Fingerprint, comparable};
 
 /// A batch is filled up to this many tokens, which is about what the checker runs through its models at once.
 const BATCH_TOKENS: usize = 350;
@@ -23,12 +22,9 @@ const BATCH_TOKENS: usize = 350;
 const BACKLOG_TEXTS: usize = 4;
 /// A request with no more than this left to check is let in whatever the backlog.
 const SHORT_BYTES: usize = 2000;
-/// What the cache spends on an entry, and the allocator on a string, besides their contents.
-const ENTRY_BYTES: usize = 160;
-const STRING_BYTES: usize = size_of::<String>() + 16;
 
-/// Gone once whoever asked has hung up.
-pub(super) type Client = Weak<()>;
+/// Gives a verdict on each sentence of a request, or fails if the checker did. Dropping it drops the work not yet begun.
+pub(super) type Ticket = oneshot::Receiver<Vec<Verdict>>;
 
 /// The queue and the threads that serve it, which end when this is dropped.
 pub(super) struct Engine {
@@ -38,7 +34,7 @@ pub(super) struct Engine {
 
 struct Shared {
     checker: Checker,
-    cache: Cache<Fingerprint, Verdict, HeapSize>,
+    memo: Memo,
     queue: Mutex<Queue>,
     work_came: Condvar,
 }
@@ -54,7 +50,6 @@ struct Job {
     settings: Settings,
     tasks: VecDeque<Task>,
     bytes: usize,
-    client: Client,
     answer: Arc<Answer>,
 }
 
@@ -64,10 +59,10 @@ struct Task {
     sentence: Sentence,
 }
 
-/// Sends its verdicts when neither the queue nor a batch holds it any more, whether or not they are all there.
+/// Sends its verdicts when neither the queue nor a batch holds it any more, if they are all there.
 struct Answer {
     verdicts: Vec<OnceLock<Verdict>>,
-    sender: SyncSender<Option<Vec<Verdict>>>,
+    sender: Option<oneshot::Sender<Vec<Verdict>>>,
 }
 
 #[derive(Default)]
@@ -77,14 +72,10 @@ struct Batch {
     destinations: Vec<(Arc<Answer>, usize, Fingerprint)>,
 }
 
-#[derive(Clone)]
-struct HeapSize;
-
 impl Engine {
     pub fn start(checker: Checker, limits: &Limits) -> io::Result<Self> {
-        let (threads, cache_bytes) = (limits.threads.get(), limits.cache_bytes);
-        let cache = Cache::with_weighter(cache_bytes / ENTRY_BYTES, cache_bytes as u64, HeapSize);
-        let shared = Arc::new(Shared { checker, cache, queue: Mutex::default(), work_came: Condvar::new() });
+        let (threads, memo) = (limits.threads.get(), Memo::new(limits.cache_bytes));
+        let shared = Arc::new(Shared { checker, memo, queue: Mutex::default(), work_came: Condvar::new() });
         let pool = Arc::new(ThreadPoolBuilder::new().num_threads(threads).build().map_err(io::Error::other)?);
         let engine = Self { shared, max_backlog_bytes: limits.max_length.saturating_mul(BACKLOG_TEXTS * threads) };
         for _ in 0..threads {
@@ -94,22 +85,23 @@ impl Engine {
         Ok(engine)
     }
 
-    /// Waits for a verdict on each sentence. The work that has not begun is dropped if the client goes.
-    pub fn check(&self, sentences: &[Sentence], settings: Settings, client: &Client) -> Result<Vec<Verdict>, Refusal> {
+    /// Puts the sentences that are not remembered in the queue.
+    pub fn submit(&self, sentences: &[Sentence], settings: Settings) -> Result<Ticket, Refusal> {
         let mut tasks = VecDeque::new();
         let recall = |(index, sentence): (usize, &Sentence)| {
             let fingerprint = Fingerprint::of(sentence, &settings);
-            let known = self.shared.cache.get(&fingerprint);
+            let known = self.shared.memo.recall(fingerprint);
             if known.is_none() {
                 tasks.push_back(Task { index, fingerprint, sentence: sentence.clone() });
             }
             known.map(OnceLock::from).unwrap_or_default()
         };
-        let (sender, receiver) = sync_channel(1);
-        let answer = Arc::new(Answer { verdicts: sentences.iter().enumerate().map(recall).collect(), sender });
+        let (sender, ticket) = oneshot::channel();
+        let answer =
+            Arc::new(Answer { verdicts: sentences.iter().enumerate().map(recall).collect(), sender: Some(sender) });
         let bytes = tasks.iter().map(|task| task.sentence.text.len()).sum();
-        self.admit(Job { settings, tasks, bytes, client: client.clone(), answer })?;
-        receiver.recv().ok().flatten().ok_or(Refusal::Internal)
+        self.admit(Job { settings, tasks, bytes, answer })?;
+        Ok(ticket)
     }
 
     fn admit(&self, job: Job) -> Result<(), Refusal> {
@@ -141,7 +133,7 @@ impl Shared {
             let check = || pool.install(|| self.checker.check(&sentences, &settings));
             let verdicts = catch_unwind(AssertUnwindSafe(check)).unwrap_or_default();
             for ((answer, index, fingerprint), verdict) in destinations.iter().zip(verdicts) {
-                self.cache.insert(*fingerprint, verdict.clone());
+                self.memo.keep(*fingerprint, verdict.clone());
                 answer.verdicts[*index].get_or_init(|| verdict);
             }
         }
@@ -167,9 +159,10 @@ impl Queue {
         while tokens < BATCH_TOKENS
             && let Some(mut job) = self.jobs.pop_front()
         {
-            if comparable(&job.settings) != comparable(&batch.settings) {
+            let (own, shared) = (job.settings, batch.settings);
+            if (own.dialect, own.min_confidence) != (shared.dialect, shared.min_confidence) {
                 passed_over.push(job);
-            } else if let Some(task) = job.tasks.pop_front().filter(|_| job.client.strong_count() > 0) {
+            } else if let Some(task) = job.tasks.pop_front().filter(|_| job.answer.is_awaited()) {
                 tokens += task.sentence.tokens.len() + 1;
                 job.bytes -= task.sentence.text.len();
                 batch.sentences.push(task.sentence);
@@ -184,19 +177,18 @@ impl Queue {
     }
 }
 
-impl Drop for Answer {
-    fn drop(&mut self) {
-        let _ = self.sender.send(self.verdicts.drain(..).map(OnceLock::into_inner).collect());
+impl Answer {
+    fn is_awaited(&self) -> bool {
+        self.sender.as_ref().is_some_and(|sender| !sender.is_closed())
     }
 }
 
-impl quick_cache::Weighter<Fingerprint, Verdict> for HeapSize {
-    fn weight(&self, _: &Fingerprint, verdict: &Verdict) -> u64 {
-        let size = |Finding { kind, message, fixes, .. }: &Finding| {
-            let strings = fixes.iter().chain([kind, message]);
-            size_of::<Finding>() + strings.map(|text| STRING_BYTES + text.len()).sum::<usize>()
-        };
-        (ENTRY_BYTES + verdict.findings.iter().map(size).sum::<usize>()) as u64
+impl Drop for Answer {
+    fn drop(&mut self) {
+        let verdicts: Option<_> = self.verdicts.drain(..).map(OnceLock::into_inner).collect();
+        if let Some((sender, verdicts)) = self.sender.take().zip(verdicts) {
+            let _ = sender.send(verdicts);
+        }
     }
 }
 
@@ -211,12 +203,13 @@ mod tests {
 
     use super::*;
 
-    fn job(text: &str, count: usize, dialect: Dialect, client: &Arc<()>) -> Job {
+    fn job(text: &str, count: usize, dialect: Dialect) -> (Job, Ticket) {
         let (settings, sentence) = (Settings { dialect, ..Settings::default() }, Sentence::new(text));
         let fingerprint = Fingerprint::of(&sentence, &settings);
         let tasks = (0..count).map(|index| Task { index, fingerprint, sentence: sentence.clone() }).collect();
-        let answer = Arc::new(Answer { verdicts: Vec::new(), sender: sync_channel(1).0 });
-        Job { settings, tasks, bytes: count * text.len(), client: Arc::downgrade(client), answer }
+        let (sender, ticket) = oneshot::channel();
+        let answer = Arc::new(Answer { verdicts: Vec::new(), sender: Some(sender) });
+        (Job { settings, tasks, bytes: count * text.len(), answer }, ticket)
     }
 
     fn texts(batch: &Batch) -> Vec<&str> {
@@ -225,9 +218,9 @@ mod tests {
 
     #[test]
     fn a_short_request_does_not_wait_for_a_long_one() {
-        let client = Arc::default();
         let jobs = [("long", 9000, Dialect::Any), ("British", 1, Dialect::Gb), ("short", 2, Dialect::Any)];
-        let jobs = jobs.map(|(text, count, dialect)| job(text, count, dialect, &client)).into();
+        let (jobs, _tickets): (_, Vec<_>) =
+            jobs.into_iter().map(|(text, count, dialect)| job(text, count, dialect)).unzip();
         let mut queue = Queue { jobs, closed: false };
         let first = queue.take_batch();
         assert_eq!(texts(&first)[..6], ["long", "short", "long", "short", "long", "long"]);
@@ -237,9 +230,8 @@ mod tests {
 
     #[test]
     fn the_work_of_a_client_that_hung_up_is_dropped() {
-        let present = Arc::default();
-        let jobs = [job("gone", 9000, Dialect::Any, &Arc::default()), job("here", 1, Dialect::Any, &present)];
-        let mut queue = Queue { jobs: jobs.into(), closed: false };
+        let (gone, (here, _ticket)) = (job("gone", 9000, Dialect::Any).0, job("here", 1, Dialect::Any));
+        let mut queue = Queue { jobs: [gone, here].into(), closed: false };
         assert_eq!(texts(&queue.take_batch()), ["here"]);
         assert!(queue.jobs.is_empty());
     }

@@ -80,7 +80,7 @@ impl Server {
         limits: Limits,
         access: Access,
     ) -> io::Result<Self> {
-        // One thread moves the bytes, and each open check has another on which to parse and to wait.
+        // One thread moves the bytes, and each long text has another on which to be parsed.
         let runtime =
             runtime::Builder::new_current_thread().max_blocking_threads(limits.max_requests).enable_all().build()?;
         let on_loopback = listener.local_addr()?.ip().is_loopback();

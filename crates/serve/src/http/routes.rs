@@ -1,6 +1,7 @@
 //! From a request to its reply.
 
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use http_body_util::Full;
@@ -9,28 +10,30 @@ use hyper::header::{self, HeaderValue};
 use hyper::http::request::Parts;
 use hyper::{Method, Request, Response, StatusCode};
 use sentval_check::{Checker, Settings};
-use sentval_project::{Config, Review};
-use sentval_text::{Format, Sentence};
+use sentval_project::{Config, Review, Selection};
+use sentval_text::Format;
 use serde::Serialize;
 use serde_json::json;
 use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
 
-use super::engine::{Client, Engine};
+use super::engine::{Engine, Ticket};
 use super::{Access, Limits, Refusal, api, body, languagetool, page};
-use crate::offsets::with_line_feeds;
-use crate::verdicts::UNCHECKED;
 
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// In a form one UTF-16 unit takes up to nine bytes, and markup comes on top.
 const BODY_BYTES_PER_UNIT: usize = 12;
 const BODY_BYTES_FOR_OPTIONS: usize = 1 << 16;
+/// A request of up to this size is read and answered on the thread that moves the bytes, which is quicker than waking
+/// another.
+const SMALL_REQUEST_BYTES: usize = 4096;
 /// The page may load from and talk to this server only, and runs no inline script.
 const CONTENT_POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 pub(super) type Reply = Response<Full<Bytes>>;
 
 pub(super) struct Service {
-    pub config: Config,
+    config: Arc<Config>,
     max_length: usize,
     engine: Engine,
     places: Arc<Semaphore>,
@@ -38,13 +41,18 @@ pub(super) struct Service {
     on_loopback: bool,
 }
 
-/// A request for a check that has arrived whole.
-pub(super) struct Call {
-    pub service: Arc<Service>,
-    pub head: Parts,
-    pub body: Vec<u8>,
-    client: Client,
+/// What a request to either API asks for.
+pub(super) struct Order {
+    pub text: String,
+    pub format: Format,
+    /// All but its settings apply.
+    pub config: Arc<Config>,
+    pub settings: Settings,
+    pub reply: Box<dyn FnOnce(&Review) -> Reply + Send>,
 }
+
+/// Reads the head and the body of a request, given the server's own configuration.
+type ReadOrder = fn(&Parts, &[u8], &Arc<Config>) -> Result<Order, Refusal>;
 
 impl Service {
     pub fn new(
@@ -55,7 +63,7 @@ impl Service {
         on_loopback: bool,
     ) -> io::Result<Self> {
         let (engine, places) = (Engine::start(checker, &limits)?, Arc::new(Semaphore::new(limits.max_requests)));
-        Ok(Self { config, max_length: limits.max_length, engine, places, access, on_loopback })
+        Ok(Self { config: config.into(), max_length: limits.max_length, engine, places, access, on_loopback })
     }
 
     pub async fn respond(self: Arc<Self>, request: Request<Incoming>) -> Reply {
@@ -82,8 +90,8 @@ impl Service {
         let path = head.uri.path().trim_end_matches('/');
         match (&head.method, path) {
             (&Method::OPTIONS, _) => Ok(preflight(head)),
-            (&Method::POST, "/api/check") => self.check(head, body, api::check).await,
-            (&Method::GET | &Method::POST, "/v2/check") => self.check(head, body, languagetool::check).await,
+            (&Method::POST, "/api/check") => self.check(head, body, api::order).await,
+            (&Method::GET | &Method::POST, "/v2/check") => self.check(head, body, languagetool::order).await,
             (_, "/api/check") => Err(Refusal::Method("POST")),
             (_, "/v2/check") => Err(Refusal::Method("GET, POST")),
             (method, _) => {
@@ -94,23 +102,45 @@ impl Service {
         }
     }
 
-    async fn check(
-        self: &Arc<Self>,
-        head: &Parts,
-        body: &mut Incoming,
-        answer: fn(&Call) -> Result<Reply, Refusal>,
-    ) -> Result<Reply, Refusal> {
+    async fn check(self: &Arc<Self>, head: &Parts, body: &mut Incoming, read: ReadOrder) -> Result<Reply, Refusal> {
         let place = self.places.clone().try_acquire_owned().map_err(|_| Refusal::Busy("too many requests are open"))?;
         let max_bytes = self.max_length.saturating_mul(BODY_BYTES_PER_UNIT).saturating_add(BODY_BYTES_FOR_OPTIONS);
         let body = body::read(body, max_bytes).await?;
-        // This future, and `presence` with it, is dropped when the connection closes.
-        let presence = Arc::new(());
-        let call = Call { service: self.clone(), head: head.clone(), body, client: Arc::downgrade(&presence) };
-        let answering = tokio::task::spawn_blocking(move || {
-            let _held = place;
-            answer(&call)
-        });
-        answering.await.unwrap_or(Err(Refusal::Internal))
+        let is_small = body.len() + head.uri.query().map_or(0, str::len) <= SMALL_REQUEST_BYTES;
+        let (service, head) = (self.clone(), head.clone());
+        // The place goes with the work, which may outlast this future: that is dropped when the connection closes.
+        let begin = move || {
+            let Order { text, format, config, settings, reply } = read(&head, &body, &service.config)?;
+            let (selection, ticket) = service.begin(text, format, &config, settings)?;
+            let finish = move |verdicts| {
+                let _held = place;
+                Ok(reply(&config.conclude(selection, verdicts)))
+            };
+            Ok((ticket, finish))
+        };
+        let (ticket, finish) = work(is_small, begin).await?;
+        let verdicts = ticket.await.map_err(|_| Refusal::Internal)?;
+        work(is_small, move || finish(verdicts)).await
+    }
+
+    /// Finds the sentences to check, and hands them to the engine.
+    fn begin(
+        &self,
+        text: String,
+        format: Format,
+        config: &Config,
+        settings: Settings,
+    ) -> Result<(Selection, Ticket), Refusal> {
+        if text.len() > self.max_length && text.encode_utf16().nth(self.max_length).is_some() {
+            return Err(Refusal::LongText(self.max_length));
+        }
+        let mut passage = config.parse(text, format);
+        if let Some(fault) = passage.fault.take() {
+            let line = passage.locator().locate(fault.offset).line;
+            return Err(Refusal::Malformed(format!("line {line}: {}", fault.problem)));
+        }
+        let selection = config.select(passage);
+        self.engine.submit(selection.sentences(), settings).map(|ticket| (selection, ticket))
     }
 
     fn resource(&self, path: &str) -> Option<Reply> {
@@ -125,27 +155,13 @@ impl Service {
     }
 }
 
-impl Call {
-    /// What there is to say about a text under `config`, but for its settings.
-    pub fn review(&self, text: String, format: Format, config: &Config, settings: Settings) -> Result<Review, Refusal> {
-        let Service { max_length, engine, .. } = &*self.service;
-        if text.len() > *max_length && text.encode_utf16().nth(*max_length).is_some() {
-            return Err(Refusal::LongText(*max_length));
-        }
-        let mut passage = config.parse(with_line_feeds(text), format);
-        if let Some(fault) = passage.fault.take() {
-            let line = passage.locator().locate(fault.offset).line;
-            return Err(Refusal::Malformed(format!("line {line}: {}", fault.problem)));
-        }
-        let mut refusal = None;
-        let review = config.review(passage, |sentences: &[Sentence]| {
-            engine.check(sentences, settings, &self.client).unwrap_or_else(|cause| {
-                refusal = Some(cause);
-                vec![UNCHECKED; sentences.len()]
-            })
-        });
-        refusal.map_or(Ok(review), Err)
-    }
+/// Does small work at once, and any other on a thread of its own. A panic fails only its request.
+async fn work<T: Send + 'static>(
+    is_small: bool,
+    task: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
+) -> Result<T, Refusal> {
+    let done = if is_small { catch_unwind(AssertUnwindSafe(task)).ok() } else { spawn_blocking(task).await.ok() };
+    done.unwrap_or(Err(Refusal::Internal))
 }
 
 fn reply(media_type: &'static str, content: impl Into<Bytes>) -> Reply {

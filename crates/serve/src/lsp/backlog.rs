@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use sentval_check::{Checker, Settings, Verdict};
+use sentval_project::Fingerprint;
 use sentval_text::Sentence;
 
-use crate::verdicts::{Fingerprint, UNCHECKED};
-
+/// Stands in for the verdict on a sentence that has not been checked.
+const UNCHECKED: Verdict = Verdict { probability: 1.0, findings: Vec::new() };
 const SLICE_TIME: Duration = Duration::from_millis(20);
 /// How many tokens one thread may get in a slice.
 const SLICE_TOKENS: Range<usize> = 64..4096;

@@ -15,7 +15,6 @@ use serde::{Deserialize, Serialize};
 use super::backlog::Backlog;
 use super::protocol::{Change, Diagnostic, Encoding, TextDocument, path_of, severity};
 use super::text::Text;
-use crate::offsets::with_line_feeds;
 
 /// A document is parsed again at each change, which past this size would lag behind the typing.
 const MAX_BYTES: usize = 4 << 20;
@@ -124,7 +123,7 @@ impl Document {
                 Some((severity::WARNING, format!("This document is larger than {limit} MiB; use “sentval check”.")))
             }
             Ok(Setup { config, checker }) => {
-                let passage = config.parse(with_line_feeds(self.text.content.clone()), self.format);
+                let passage = config.parse(&*self.text.content, self.format);
                 let check = |sentences: &[_]| self.backlog.update(sentences, &self.edited, checker, &config.settings);
                 self.review = Some(config.review(passage, check));
                 self.progress_due = Instant::now() + PROGRESS_INTERVAL.max(4 * began.elapsed());

@@ -47,7 +47,8 @@ pub fn run(input: impl Read + Send + 'static, mut output: impl Write, projects: 
     let (sender, inbox) = mpsc::channel();
     thread::spawn(move || {
         let mut input = BufReader::new(input);
-        iter::from_fn(|| Message::read(&mut input).transpose()).try_for_each(|message| sender.send(message).ok())
+        iter::from_fn(|| protocol::read_message(&mut input).transpose())
+            .try_for_each(|message| sender.send(message).ok())
     });
     let mut session = Session::new(projects);
     loop {

@@ -1,10 +1,38 @@
 //! The parts of the Language Server Protocol that are used. What a client sends besides is ignored.
 
+use std::io::{self, BufRead, Read};
 use std::path::PathBuf;
 
+use lsp_server::Message;
 use percent_encoding::percent_decode_str;
 use sentval_project::Found;
 use serde::{Deserialize, Serialize};
+
+const MAX_HEADER_BYTES: u64 = 1024;
+
+/// The next message, or `None` at the end. `lsp_server`'s reader would set aside as much memory as a header asks for.
+pub(super) fn read_message(input: &mut impl BufRead) -> io::Result<Option<Message>> {
+    let (mut length, mut content) = (None, Vec::new());
+    loop {
+        let mut line = String::new();
+        if input.by_ref().take(MAX_HEADER_BYTES).read_line(&mut line)? == 0 {
+            return Ok(None);
+        }
+        match line.strip_suffix("\r\n").map(|header| (header, header.split_once(':'))) {
+            Some(("", _)) => break,
+            Some((_, Some((name, value)))) if name.eq_ignore_ascii_case("Content-Length") => {
+                length = value.trim().parse().ok();
+            }
+            Some((_, Some(_))) => {}
+            _ => return Err(io::Error::other(format!("malformed header {line:?}"))),
+        }
+    }
+    let length = length.ok_or_else(|| io::Error::other("it has no Content-Length"))?;
+    if (input.take(length).read_to_end(&mut content)? as u64) < length {
+        return Err(io::Error::other("it is shorter than its Content-Length"));
+    }
+    Ok(Some(serde_json::from_slice(&content)?))
+}
 
 #[derive(Clone, Copy, Default, Deserialize, Serialize)]
 pub(super) struct Position {

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use sentval_text::Offsets;
+
 use super::protocol::{self, Change, Encoding, Position};
-use crate::offsets::{Utf16Counter, bytes_within};
+use crate::offsets::bytes_within;
 
 pub(super) struct Text {
     pub content: String,
@@ -54,12 +56,12 @@ impl Text {
 
     /// Gives the range of each span; quickly, if they come nearly in order.
     pub fn ranges(&self) -> impl FnMut(&Range<usize>) -> protocol::Range {
-        let [mut to_line, mut to_place] = [(); 2].map(|()| Utf16Counter::new(&self.content));
+        let [mut to_line, mut to_place] = [(); 2].map(|()| Offsets::in_utf16(&self.content));
         let mut position = move |offset: usize| {
             let line = self.line_of(offset);
             let character = match self.encoding {
                 Encoding::Utf8 => offset - self.line_starts[line],
-                Encoding::Utf16 => to_place.units_before(offset) - to_line.units_before(self.line_starts[line]),
+                Encoding::Utf16 => to_place.before(offset) - to_line.before(self.line_starts[line]),
             };
             Position { line, character }
         };

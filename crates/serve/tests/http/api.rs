@@ -36,6 +36,15 @@ fn a_document_is_read_in_its_format() {
 }
 
 #[test]
+fn a_long_request_gets_what_a_short_one_does() {
+    let text = "She have two cats.";
+    assert_eq!(
+        SERVER.check(json!({"text": format!("{text}{}", " ".repeat(10_000))})).json(),
+        SERVER.check(json!({"text": text})).json()
+    );
+}
+
+#[test]
 fn options_apply_to_their_own_request_only() {
     let text = "She have two cats. We did not recieve the colour photographs.";
     assert_eq!(wrong_words(json!({"text": text, "dialect": "us"})), ["have", "recieve", "colour"]);

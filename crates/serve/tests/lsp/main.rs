@@ -166,6 +166,10 @@ fn a_bad_end_is_an_error() {
     assert!(matches!(hasty.server.join().unwrap(), Err(Error::EarlyExit)));
     garbled.to_server.write_all(b"hello\n").unwrap();
     assert!(garbled.server.join().unwrap().unwrap_err().to_string().contains("malformed header"));
+    let mut boastful = Editor::connect();
+    boastful.to_server.write_all(b"Content-Length: 99999999999999\r\n\r\n{}").unwrap();
+    drop(boastful.to_server);
+    assert!(boastful.server.join().unwrap().unwrap_err().to_string().contains("shorter than its Content-Length"));
 }
 
 proptest! {

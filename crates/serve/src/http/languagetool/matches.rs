@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use sentval_project::Found;
-use sentval_text::{Token, TokenKind};
+use sentval_text::{Offsets, Token, TokenKind};
 use serde::Serialize;
 
 use super::annotated::Annotated;
-use super::request::Selection;
+use super::request::WantedRules;
 use super::rules::Rule;
-use crate::offsets::{Utf16Counter, bytes_within};
+use crate::offsets::bytes_within;
 
 /// How many UTF-16 units of context a match has on each side.
 const CONTEXT_UNITS: usize = 40;
@@ -59,14 +59,14 @@ struct LinkedRule<'a> {
 
 pub(super) struct Matcher<'a> {
     annotated: &'a Annotated,
-    selection: &'a Selection<'a>,
+    wanted: &'a WantedRules,
     rules_url: &'a str,
-    counter: Utf16Counter<'a>,
+    offsets: Offsets<'a>,
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(annotated: &'a Annotated, selection: &'a Selection<'a>, rules_url: &'a str) -> Self {
-        Self { annotated, selection, rules_url, counter: Utf16Counter::new(&annotated.source) }
+    pub fn new(annotated: &'a Annotated, wanted: &'a WantedRules, rules_url: &'a str) -> Self {
+        Self { annotated, wanted, rules_url, offsets: Offsets::in_utf16(&annotated.source) }
     }
 
     /// The matches for the findings of one sentence.
@@ -83,7 +83,7 @@ impl<'a> Matcher<'a> {
 
     fn one(&mut self, found: &Found<'a>, shown: Range<usize>) -> Option<Match<'a>> {
         let (annotated, Found { sentence, finding, .. }) = (self.annotated, found);
-        let rule = Some(Rule::of(&finding.kind)).filter(|rule| self.selection.includes(rule))?;
+        let rule = Some(Rule::of(&finding.kind)).filter(|rule| self.wanted.includes(rule))?;
         let mut span =
             annotated.source_span(found.span.clone()).and(annotated.source_span(sentence.source_span(shown)))?;
         // A fix that would take the client's markup with it is not offered.
@@ -100,7 +100,7 @@ impl<'a> Matcher<'a> {
             span.end -= 1;
             values.iter_mut().for_each(|value| _ = value.pop());
         }
-        let [offset, end] = [span.start, span.end].map(|offset| self.counter.units_before(offset));
+        let [offset, end] = [span.start, span.end].map(|offset| self.offsets.before(offset));
         let is_spelling = finding.kind == "spelling";
         Some(Match {
             message: &finding.message,

@@ -1,7 +1,7 @@
 //! The parameters of a check, read as leniently as LanguageTool's clients need.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use sentval_check::Dialect;
 use serde::Serialize;
@@ -38,13 +38,12 @@ pub(in crate::http) static LANGUAGES: [Language; 7] = [
 
 pub(super) struct Parameters<'a>(HashMap<Cow<'a, str>, Cow<'a, str>>);
 
-/// Which rules a client wants.
-pub(super) struct Selection<'a> {
+pub(super) struct WantedRules {
     enabled_only: bool,
-    enabled_rules: Vec<&'a str>,
-    enabled_categories: Vec<&'a str>,
-    disabled_rules: Vec<&'a str>,
-    disabled_categories: Vec<&'a str>,
+    enabled_rules: HashSet<String>,
+    enabled_categories: HashSet<String>,
+    disabled_rules: HashSet<String>,
+    disabled_categories: HashSet<String>,
 }
 
 impl<'a> Parameters<'a> {
@@ -70,7 +69,7 @@ impl<'a> Parameters<'a> {
             listed.or(is_english.then_some(&LANGUAGES[0]))
         };
         match self.get("language").ok_or_else(|| Refusal::malformed("“language” is missing; send en-US or auto"))? {
-            "auto" => Ok(self.list("preferredVariants").into_iter().find_map(find).unwrap_or(&LANGUAGES[0])),
+            "auto" => Ok(self.list("preferredVariants").find_map(find).unwrap_or(&LANGUAGES[0])),
             code => find(code).ok_or_else(|| {
                 Refusal::Malformed(format!("“{code:.40}” is not a language that this server checks; see /v2/languages"))
             }),
@@ -86,39 +85,39 @@ impl<'a> Parameters<'a> {
         }
     }
 
-    pub fn selection(&self) -> Result<Selection<'_>, Refusal> {
-        let selection = Selection {
+    pub fn wanted_rules(&self) -> Result<WantedRules, Refusal> {
+        let ids = |name| self.list(name).map(|id| Rule::own_id(id).into()).collect();
+        let wanted = WantedRules {
             // Python's clients write `True`.
             enabled_only: matches!(self.get("enabledOnly"), Some("true" | "True" | "yes")),
-            enabled_rules: self.list("enabledRules"),
-            enabled_categories: self.list("enabledCategories"),
-            disabled_rules: self.list("disabledRules"),
-            disabled_categories: self.list("disabledCategories"),
+            enabled_rules: ids("enabledRules"),
+            enabled_categories: ids("enabledCategories"),
+            disabled_rules: ids("disabledRules"),
+            disabled_categories: ids("disabledCategories"),
         };
-        let enables = !selection.enabled_rules.is_empty() || !selection.enabled_categories.is_empty();
-        let disables = !selection.disabled_rules.is_empty() || !selection.disabled_categories.is_empty();
-        if selection.enabled_only && (disables || !enables) {
+        let enables = !wanted.enabled_rules.is_empty() || !wanted.enabled_categories.is_empty();
+        let disables = !wanted.disabled_rules.is_empty() || !wanted.disabled_categories.is_empty();
+        if wanted.enabled_only && (disables || !enables) {
             return Err(Refusal::malformed("“enabledOnly” needs some rules or categories enabled, and none disabled"));
         }
-        Ok(selection)
+        Ok(wanted)
     }
 
     fn get(&self, name: &str) -> Option<&str> {
         self.0.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
-    fn list(&self, name: &str) -> Vec<&str> {
-        self.get(name).map_or_else(Vec::new, |items| items.split(',').map(str::trim).collect())
+    fn list(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.get(name).into_iter().flat_map(|items| items.split(',').map(str::trim))
     }
 }
 
-impl Selection<'_> {
+impl WantedRules {
     pub fn includes(&self, rule: &Rule) -> bool {
-        let names_rule = |ids: &[&str]| ids.iter().any(|id| rule.is_called(id));
         let by_category = match self.enabled_only {
-            true => self.enabled_categories.contains(&rule.category.id),
-            false => !self.disabled_categories.contains(&rule.category.id),
+            true => self.enabled_categories.contains(rule.category.id),
+            false => !self.disabled_categories.contains(rule.category.id),
         };
-        names_rule(&self.enabled_rules) || by_category && !names_rule(&self.disabled_rules)
+        self.enabled_rules.contains(&rule.id) || by_category && !self.disabled_rules.contains(&rule.id)
     }
 }

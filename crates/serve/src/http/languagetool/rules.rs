@@ -54,9 +54,9 @@ impl Rule {
         Self { id, description, issue_type: category.issue_type, category }
     }
 
-    /// Whether a client means this rule by `id`. LanguageTool has a speller for each dialect, and we have one.
-    pub fn is_called(&self, id: &str) -> bool {
-        id == self.id || self.id == SPELLER && id.starts_with("MORFOLOGIK_RULE_EN")
+    /// Our id for a rule that a client names. LanguageTool has a speller for each dialect, and we have one.
+    pub fn own_id(id: &str) -> &str {
+        if id.starts_with("MORFOLOGIK_RULE_EN") { SPELLER } else { id }
     }
 }
 

@@ -315,6 +315,10 @@ fn sarif_and_github_give_places_and_escape_names() {
     let replacement = &result["fixes"][0]["artifactChanges"][0]["replacements"][0];
     assert_eq!(*replacement, json!({"deletedRegion": region, "insertedContent": {"text": "beautiful"}}));
     assert_eq!(run["invocations"][0]["executionSuccessful"], false);
+    for count in [0, 3] {
+        let log = records(&self::run(&[("a.md", &WRONG.repeat(count))], &["check", ".", "--format", "sarif"]).out);
+        assert_eq!(log[0]["runs"][0]["results"].as_array().unwrap().len(), count);
+    }
 }
 
 #[test]
@@ -367,6 +371,59 @@ fn a_diff_shows_what_fixing_does_and_a_second_run_does_nothing() {
         run_in(root.path(), &["check", "--fix", "--fast"], "We did not recieve it.").out,
         "We did not receive it."
     );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_fix_or_a_baseline_that_is_killed_or_runs_out_of_room_leaves_the_old_file() {
+    let (text, accepted) = (WRONG.repeat(200), br#"{"path":"a.md","kind":"k","text":"t","before":"","after":""}"#);
+    let root = folder(&[("a.md", &text), ("accepted", accepted)]);
+    // Writing past the limit on a file's size kills the process, or if the signal is ignored fails as on a full disk.
+    for (signal, status) in [("", None), ("trap '' XFSZ;", Some(2))] {
+        for option in ["--fix", "--write-baseline accepted"] {
+            let script = format!("{signal} ulimit -c 0; ulimit -f 2; exec \"$0\" check a.md --fast {option}");
+            let mut shell = Command::new("sh");
+            let output =
+                shell.current_dir(&root).args(["-c", &script, env!("CARGO_BIN_EXE_sentval")]).output().unwrap();
+            let is_told = String::from_utf8(output.stderr).unwrap().contains("File too large");
+            assert_eq!((output.status.code(), is_told), (status, status.is_some()), "{script}");
+            assert_eq!(
+                ["a.md", "accepted"].map(|name| fs::read(root.path().join(name)).unwrap()),
+                [&text[..], accepted]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_fix_that_is_killed_at_any_moment_leaves_each_file_old_or_new() {
+    // The quotation is not fixed, so each file gives a line of output once it is saved.
+    let old = [&WRONG.repeat(50), &b"\n> It is beutiful.\n"[..]].concat();
+    let new = str::from_utf8(&old).unwrap().replace("recieve", "receive").into_bytes();
+    let names: Vec<_> = (0..100).map(|number| format!("{number:02}.md")).collect();
+    for saved in [1, 2, 7, 20, 45, 80] {
+        let root = folder(&names.iter().map(|name| (&**name, &old[..])).collect::<Vec<_>>());
+        let mut child = start(root.path(), &["check", ".", "--fix", "--fast", "--format", "short"]);
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        assert!(lines.nth(saved - 1).is_some());
+        child.kill().and_then(|()| child.wait()).unwrap();
+        for (index, name) in names.iter().enumerate() {
+            let text = fs::read(root.path().join(name)).unwrap();
+            assert!(text == new || index >= saved && text == old, "{name}");
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_files_name_or_words_cannot_command_the_terminal() {
+    let files: [(&str, &[u8]); 1] =
+        [("a\x1B[2J\n.md", b"It is beutiful\x1B[2J, or beutiful. <!-- sentval: \x1B[2J -->")];
+    for format in ["human", "short"] {
+        let Outcome { out, errors, .. } = run(&files, &["check", ".", "--fast", "--format", format]);
+        assert!(out.starts_with("a\u{FFFD}[2J\u{FFFD}.md:1:") && errors.contains("unknown directive"), "{out}");
+        assert!(!(out + &errors).contains('\x1B'));
+    }
 }
 
 #[test]

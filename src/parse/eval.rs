@@ -1,16 +1,18 @@
 //! `sentval parse eval`.
 
-use std::io::{self, Write};
+use std::borrow::Cow;
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
+use rayon::prelude::*;
 use sentval_corpus::{
-    AttachmentScores, BracketParameters, BracketScorer, BracketStatus, BracketTotals, Format, Matches, Sentence, Tree,
-    forests_by_line,
+    AttachmentScores, BracketParameters, BracketScorer, BracketStatus, Format, Malformed, Sentence, Tree, WrittenTree,
+    forests_by_line, written_trees,
 };
 use sentval_text::Input;
-use serde_json::{Value, json};
 
+use super::figures;
 use crate::corpus::{ReadArguments, read_all};
 
 /// Score parses against the right ones, as evalb and the CoNLL 2018 scorer do
@@ -42,44 +44,78 @@ enum Report {
     Evalb,
 }
 
-/// The pieces of a sentence's parse, and its line.
-type Forest = (Vec<Tree>, usize);
+/// A sentence's parse in brackets, which may be several trees or none, and its line.
+type Written<'a> = (Cow<'a, str>, usize);
 
-struct File {
-    name: String,
-    /// Nothing, if it has to be read by line.
+/// Trees of phrases are scored as they are written, which is far quicker than building them.
+struct File<'a> {
+    name: &'a str,
+    text: &'a str,
+    /// The trees, if it is a file of brackets.
+    written: Option<Vec<WrittenTree<'a>>>,
+    /// Nothing, if those are all that is needed.
     sentences: Vec<Sentence>,
-    /// What each line holds, if it is a file of brackets in which no tree takes several lines.
-    lines: Option<Vec<Forest>>,
 }
 
-impl File {
-    fn read(input: &Input, read: &ReadArguments) -> anyhow::Result<Self> {
-        let text = input.text()?;
-        let mut reader = read.open(&Input::memory(input.name(), &text), None)?;
+impl<'a> File<'a> {
+    fn read(name: &'a str, text: &'a str, read: &ReadArguments) -> anyhow::Result<Self> {
+        let mut reader = read.open(&Input::memory(name, text), None)?;
         let may_be_brackets = reader.format() == Format::Brackets || text.trim_start().starts_with("(()");
-        let lines = may_be_brackets.then(|| forests_by_line(&text)).flatten();
-        let lines: Option<Vec<Forest>> = lines.map(|forests| forests.into_iter().zip(1..).collect());
-        let sentences = match read_all(&mut reader) {
-            Err(_) if lines.is_some() => Vec::new(),
-            sentences => sentences?,
+        let written = may_be_brackets.then(|| written_trees(text)).flatten().filter(|trees| !trees.is_empty());
+        let marks_heads = |tree: &WrittenTree| {
+            let forests = forests_by_line(&tree.text.replace('\n', " ")).unwrap_or_default();
+            forests.iter().flatten().any(Tree::marks_heads)
         };
-        Ok(Self { name: input.name().into(), sentences, lines })
+        let sentences = match &written {
+            // The reader refuses the `(())` of a failed parse.
+            Some(trees) if marks_heads(&trees[0]) => read_all(&mut reader).unwrap_or_default(),
+            Some(_) => Vec::new(),
+            None => read_all(&mut reader)?,
+        };
+        Ok(Self { name, text, written, sentences })
     }
 
     fn has_dependencies(&self) -> bool {
         self.sentences.first().is_some_and(|sentence| sentence.heads().is_some())
     }
 
-    fn trees(&self) -> Result<Vec<Forest>, sentval_corpus::Error> {
-        let tree = |sentence: &Sentence| match sentence.bracketed() {
-            Ok(tree) => Ok((vec![tree.into_owned()], sentence.line)),
-            Err(problem) => Err(problem.at(&self.name, sentence.line)),
+    fn has_phrases(&self) -> bool {
+        self.sentences.first().is_none_or(|sentence| sentence.tree.is_some() && sentence.heads().is_none())
+    }
+
+    fn is_conllu(&self) -> bool {
+        self.sentences.first().is_some_and(|sentence| sentence.is_conllu() && !sentence.is_grouped())
+    }
+
+    fn check_heads(&self) -> Result<(), sentval_corpus::Error> {
+        let check = |one: &Sentence| one.tree_heads().map(drop).map_err(|problem| problem.at(self.name, one.line));
+        self.sentences.iter().try_for_each(check)
+    }
+
+    fn trees(&self) -> Result<Vec<Written<'a>>, sentval_corpus::Error> {
+        let of_sentence = |sentence: &Sentence| match sentence.bracketed() {
+            Ok(tree) => Ok((tree.to_string().into(), sentence.line)),
+            Err(problem) => Err(problem.at(self.name, sentence.line)),
         };
-        match &self.lines {
-            Some(lines) if self.sentences.is_empty() => Ok(lines.clone()),
-            _ => self.sentences.iter().map(tree).collect(),
+        match &self.written {
+            Some(trees) if self.sentences.is_empty() => {
+                Ok(trees.iter().map(|tree| (tree.text.into(), tree.line)).collect())
+            }
+            _ => self.sentences.iter().map(of_sentence).collect(),
         }
+    }
+
+    /// The parses of so many sentences. If there are as many lines and no tree takes several, each line is one, as in
+    /// evalb; so a blank line is a sentence without a parse.
+    fn parses(&self, count: usize) -> Result<Vec<Written<'a>>, sentval_corpus::Error> {
+        let trees = self.trees()?;
+        let fit_lines = |trees: &Vec<WrittenTree>| trees.iter().all(|tree| !tree.text.contains('\n'));
+        if !(self.written.as_ref().is_some_and(fit_lines) && self.text.lines().count() == count) {
+            return Ok(trees);
+        }
+        let mut lines: Vec<Written> = (1..=count).map(|line| ("".into(), line)).collect();
+        trees.into_iter().for_each(|(tree, line)| lines[line - 1].0 += tree);
+        Ok(lines)
     }
 }
 
@@ -88,153 +124,70 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
         arguments.parameters.as_ref().map(|path| BracketParameters::read(&Input::new(path))).transpose()?;
     let (gold, predicted) = (Input::new(&arguments.gold), Input::new(&arguments.predicted));
     ensure!(gold.path().is_some() || predicted.path().is_some(), "only one of the two files can be standard input");
-    let (gold, predicted) = (File::read(&gold, &arguments.read)?, File::read(&predicted, &arguments.read.unnamed())?);
+    let (gold_text, predicted_text) = (gold.text()?, predicted.text()?);
+    let (gold, predicted) = rayon::join(
+        || File::read(gold.name(), &gold_text, &arguments.read),
+        || File::read(predicted.name(), &predicted_text, &arguments.read.unnamed()),
+    );
+    let (gold, predicted) = (gold?, predicted?);
+    let (gold_name, name) = (gold.name, predicted.name);
+    ensure!(
+        !(gold.has_phrases() && predicted.has_dependencies()),
+        "{gold_name} has phrases, but {name} has dependencies"
+    );
+
     let mut arcs = None;
     if gold.has_dependencies() && predicted.has_dependencies() {
-        for file in [&gold, &predicted] {
-            let faulty = file.sentences.iter().find_map(|one| Some(one.tree_heads().err()?.at(&file.name, one.line)));
-            faulty.map_or(Ok(()), Err)?;
-        }
+        gold.check_heads().and_then(|()| predicted.check_heads())?;
         arcs = Some(AttachmentScores::new(&gold.sentences, &predicted.sentences));
     }
-    let has_phrases =
-        |file: &File| file.sentences.first().is_none_or(|one| one.tree.is_some() && one.heads().is_none());
-    let (gold_has_phrases, name) = (has_phrases(&gold), &predicted.name);
-    ensure!(
-        !(gold_has_phrases && predicted.has_dependencies()),
-        "{} has phrases, but {name} has dependencies",
-        gold.name
-    );
     // Universal Dependencies are scored by their arcs alone, unless brackets are asked for.
-    let is_conllu = |file: &File| file.sentences.first().is_some_and(|one| one.is_conllu() && !one.is_grouped());
     let needs_brackets = arcs.is_none() || parameters.is_some() || arguments.format == Report::Evalb;
     let may_have_brackets =
-        !(is_conllu(&gold) && is_conllu(&predicted)) && gold.sentences.len() == predicted.sentences.len();
+        !(gold.is_conllu() && predicted.is_conllu()) && gold.sentences.len() == predicted.sentences.len();
     let brackets = (needs_brackets || may_have_brackets)
-        .then(|| score_brackets(&gold, &predicted, parameters.unwrap_or_default()));
-    let brackets = brackets.transpose()?;
+        .then(|| score_brackets(&gold, &predicted, parameters.unwrap_or_default()))
+        .transpose()?;
     let arcs = match arcs.transpose() {
         Err(problem) if brackets.is_some() => {
             crate::report(&anyhow::anyhow!("no attachment scores, since {problem}"));
             None
         }
-        arcs => arcs.with_context(|| format!("cannot compare {} with {name}", gold.name))?,
+        arcs => arcs.with_context(|| format!("cannot compare {gold_name} with {name}"))?,
     };
-    let mut out = io::stdout().lock();
+
+    let mut out = BufWriter::new(io::stdout().lock());
     match (arguments.format, &brackets) {
         (Report::Evalb, Some(brackets)) => write!(out, "{brackets}"),
-        (Report::Json, _) => writeln!(out, "{}", record(brackets.as_ref(), arcs.as_ref())),
-        _ => write!(
-            out,
-            "{}",
-            [brackets.as_ref().map(bracket_table), arcs.as_ref().map(arc_table)]
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
-                .join("\n")
-        ),
+        (Report::Json, _) => writeln!(out, "{}", figures::record(brackets.as_ref(), arcs.as_ref())),
+        _ => write!(out, "{}", figures::tables(brackets.as_ref(), arcs.as_ref())),
     }?;
-    Ok(())
+    Ok(out.flush()?)
 }
 
-/// Where there are as many lines as gold trees, a line without a tree is a sentence without a parse, as in evalb.
 fn score_brackets(gold: &File, predicted: &File, parameters: BracketParameters) -> anyhow::Result<BracketScorer> {
-    let (right, trees) = (gold.trees()?, predicted.trees()?);
-    let is_by_line = |lines: &&Vec<Forest>| lines.len() == right.len();
-    let guessed = predicted.lines.as_ref().filter(is_by_line).unwrap_or(&trees);
-    let name = &predicted.name;
+    let right = gold.trees()?;
+    let (guessed, name) = (predicted.parses(right.len())?, predicted.name);
     ensure!(guessed.len() == right.len(), "{name} has {} trees, but {} has {}", guessed.len(), gold.name, right.len());
-    let (mut scorer, mut errors) = (BracketScorer::new(parameters), 0);
-    for ((right, _), (guessed, line)) in right.iter().zip(guessed) {
-        if let BracketStatus::Error(cause) = &scorer.add_forests(right, guessed).status {
+    let (max_errors, mut scorer, mut errors) = (parameters.max_errors, BracketScorer::new(parameters), 0);
+    let score = |((right, gold_line), (guessed, line)): (&Written, &Written)| {
+        scorer.score_written(right, guessed).map_err(|malformed| match malformed {
+            Malformed::Gold(problem) => problem.at(gold.name, *gold_line),
+            Malformed::Predicted(problem) => problem.at(name, *line),
+        })
+    };
+    let scores: Vec<_> = right.par_iter().zip(&guessed).map(score).collect();
+    for (score, (_, line)) in scores.into_iter().zip(&guessed) {
+        let score = score?;
+        if let BracketStatus::Error(cause) = &score.status {
             crate::report(&anyhow::anyhow!("{name}:{line}: not scored: {cause}"));
             errors += 1;
         }
-        if errors > scorer.parameters().max_errors {
-            bail!("more sentences have errors than MAX_ERROR allows, which is {}", scorer.parameters().max_errors);
+        if errors > max_errors {
+            bail!("more sentences have errors than MAX_ERROR allows, which is {max_errors}");
         }
+        scorer.add_score(score);
     }
     ensure!(scorer.all().valid() > 0, "no sentence of {name} could be scored against {}", gold.name);
     Ok(scorer)
-}
-
-fn arc_figures(scores: &AttachmentScores) -> [(&'static str, Matches); 13] {
-    [
-        ("uas", scores.uas),
-        ("las", scores.las),
-        ("clas", scores.clas),
-        ("mlas", scores.mlas),
-        ("blex", scores.blex),
-        ("upos", scores.upos),
-        ("xpos", scores.xpos),
-        ("features", scores.features),
-        ("all_tags", scores.all_tags),
-        ("lemmas", scores.lemmas),
-        ("words", scores.words),
-        ("tokens", scores.tokens),
-        ("sentences", scores.sentences),
-    ]
-}
-
-fn bracket_figures(totals: &BracketTotals) -> [(&'static str, Value); 12] {
-    [
-        ("recall", totals.brackets.recall().into()),
-        ("precision", totals.brackets.precision().into()),
-        ("f1", totals.brackets.f1().into()),
-        ("complete_match", totals.complete_match().into()),
-        ("average_crossing", totals.average_crossing().into()),
-        ("no_crossing", totals.no_crossing().into()),
-        ("two_or_less_crossing", totals.two_or_less_crossing().into()),
-        ("tagging_accuracy", totals.tagging_accuracy().into()),
-        ("sentences", totals.sentences.into()),
-        ("error_sentences", totals.errors.into()),
-        ("skipped_sentences", totals.skipped.into()),
-        ("valid_sentences", totals.valid().into()),
-    ]
-}
-
-fn record(brackets: Option<&BracketScorer>, arcs: Option<&AttachmentScores>) -> Value {
-    let of_totals = |totals: BracketTotals| {
-        let Matches { gold, predicted, correct } = totals.brackets;
-        let counts =
-            [("gold", gold), ("predicted", predicted), ("correct", correct)].map(|(name, count)| (name, count.into()));
-        bracket_figures(&totals).into_iter().chain(counts).collect::<Value>()
-    };
-    let mut record = brackets.map_or(json!({}), |scorer| of_totals(scorer.all()));
-    if let Some(scorer) = brackets {
-        record["short"] = of_totals(scorer.short());
-        record["short"]["cutoff"] = scorer.parameters().cutoff.into();
-    }
-    if let Some(scores) = arcs {
-        (record["uas"], record["las"]) = (scores.uas.f1().into(), scores.las.f1().into());
-        record["sentences"] = scores.sentences.gold.into();
-        record["metrics"] =
-            arc_figures(scores).into_iter().map(|(name, one)| (name, crate::corpus::matches_record(one))).collect();
-    }
-    record
-}
-
-fn bracket_table(scorer: &BracketScorer) -> String {
-    let shown = |figure: &Value| {
-        figure.as_u64().map_or_else(|| format!("{:.2}", figure.as_f64().unwrap_or(0.0)), |count| count.to_string())
-    };
-    let mut table = format!("{:<22}{:>10}{:>10}\n", "brackets", "all", format!("up to {}", scorer.parameters().cutoff));
-    for ((name, all), (_, short)) in bracket_figures(&scorer.all()).iter().zip(&bracket_figures(&scorer.short())) {
-        table += &format!("{:<22}{:>10}{:>10}\n", name.replace('_', " "), shown(all), shown(short));
-    }
-    table
-}
-
-fn arc_table(scores: &AttachmentScores) -> String {
-    let mut table = format!("{:<22}{:>10}{:>10}{:>10}\n", "dependencies", "precision", "recall", "F1");
-    for (name, one) in arc_figures(scores) {
-        table += &format!(
-            "{:<22}{:>10.2}{:>10.2}{:>10.2}\n",
-            name.replace('_', " "),
-            one.precision(),
-            one.recall(),
-            one.f1()
-        );
-    }
-    table
 }

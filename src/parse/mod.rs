@@ -2,6 +2,7 @@
 
 mod draw;
 mod eval;
+mod figures;
 mod folds;
 mod rerank;
 mod run;
@@ -49,6 +50,15 @@ impl TextArguments {
 
     fn open(&self, input: &Input) -> Result<Reader, sentval_corpus::Error> {
         self.read.open(input, Some(if self.tokenized { Cut::Words } else { Cut::Sentences }))
+    }
+
+    /// An input's first sentences that have words. Those that are left out for being no trees are reported.
+    fn read(&self, input: &Input, most: usize) -> Result<Vec<Sentence>, sentval_corpus::Error> {
+        let mut reader = self.open(input)?;
+        let with_words = reader.by_ref().filter(|sentence| !sentence.as_ref().is_ok_and(Sentence::is_empty));
+        let sentences = with_words.take(most).collect();
+        reader.take_skipped().into_iter().for_each(|error| crate::report(&error.into()));
+        sentences
     }
 
     /// A sentence in the parser's tokens, unless the user has given the tokens, and in its word groups.

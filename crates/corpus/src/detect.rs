@@ -24,7 +24,7 @@ pub(crate) fn detect(head: &[&str], cut: Option<Cut>) -> Format {
         Format::Fasta
     } else if mostly(tokens(), |token| token.contains('/')) && !(may_be_text && tokens().count() == 1) {
         Format::Tagged
-    } else if brackets::starts_with_tree(&rows) {
+    } else if brackets::starts_with_tree(&rows) || brackets::starts_with_flat_tree(&rows, may_be_text) {
         Format::Brackets
     } else if mostly(uncommented(), |row| row.trim_ascii_start().contains('\t')) {
         Format::Columns

@@ -12,7 +12,7 @@ pub struct Tree {
 }
 
 /// Tags of leaves that are not words: traces, and the markup of transcribed speech.
-const NOT_WORDS: [&str; 3] = ["-NONE-", "CODE", "SU"];
+pub(crate) const NOT_WORDS: [&str; 3] = ["-NONE-", "CODE", "SU"];
 const ESCAPES: [(&str, &str); 6] =
     [("-LRB-", "("), ("-RRB-", ")"), ("-LSB-", "["), ("-RSB-", "]"), ("-LCB-", "{"), ("-RCB-", "}")];
 
@@ -42,11 +42,7 @@ impl Tree {
 
     /// The label without function tags and indices: `NP` for `NP-SBJ-1`.
     pub fn category(&self) -> &str {
-        if self.label.starts_with(['-', '>']) {
-            &self.label
-        } else {
-            self.label.split(['-', '=', '|']).next().unwrap_or("")
-        }
+        category(&self.label)
     }
 
     /// The number of levels, words included.
@@ -94,6 +90,13 @@ impl Tree {
                 child.collect_words(words);
             }
         }
+    }
+}
+
+pub(crate) fn category(label: &str) -> &str {
+    match label.as_bytes() {
+        [b'-' | b'>', ..] => label,
+        bytes => &label[..bytes.iter().take_while(|byte| !matches!(byte, b'-' | b'=' | b'|')).count()],
     }
 }
 

@@ -17,22 +17,76 @@ pub(crate) struct Parser {
     ready: VecDeque<Sentence>,
 }
 
-/// Brackets, and the runs between them and ASCII white space.
-fn symbols(line: &str) -> impl Iterator<Item = &str> {
-    let pieces = line.split_ascii_whitespace().flat_map(|run| run.split_inclusive(['(', ')']));
-    let halves = pieces.flat_map(|piece| <[_; 2]>::from(piece.split_at(piece.trim_end_matches(['(', ')']).len())));
-    halves.filter(|half| !half.is_empty())
+/// What starts a line that is no part of a tree.
+const COMMENT_MARKS: [char; 3] = ['#', ';', '*'];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Symbol<'a> {
+    Open,
+    Close,
+    /// A label or a word: a run between brackets and ASCII white space.
+    Name(&'a str),
+}
+
+pub(crate) fn symbols(text: &str) -> impl Iterator<Item = Symbol<'_>> {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while bytes.get(at)?.is_ascii_whitespace() {
+                at += 1;
+            }
+            let start = at;
+            at += 1;
+            Some(match bytes[start] {
+                b'(' => Symbol::Open,
+                b')' => Symbol::Close,
+                _ => {
+                    while at < bytes.len() && !matches!(bytes[at], b'(' | b')') && !bytes[at].is_ascii_whitespace() {
+                        at += 1;
+                    }
+                    Symbol::Name(&text[start..at])
+                }
+            })
+        },
+    )
+}
+
+/// The symbols of some lines, after any comments at their start.
+fn opening_symbols<'a>(head: &[&'a str]) -> Vec<Symbol<'a>> {
+    head.iter().skip_while(|line| line.starts_with(COMMENT_MARKS)).flat_map(|line| symbols(line)).collect()
 }
 
 /// Whether the lines open a bracket within a bracket, and hold a `(TAG word)` or go on opening.
 pub(crate) fn starts_with_tree(head: &[&str]) -> bool {
-    let symbols: Vec<&str> = head.iter().flat_map(|line| symbols(line)).collect();
-    let is_word = |symbol: &str| symbol != "(" && symbol != ")";
-    let is_tag = |four: &[&str]| matches!(four, ["(", tag, word, ")"] if is_word(tag) && is_word(word));
-    let nests = matches!(symbols[..], ["(", "(", ..] | ["(", _, "(", ..] | ["(", _, _, ")"]);
-    let is_deep = symbols.iter().take(12).filter(|symbol| **symbol == "(").count() >= 6;
-    let is_drawn = symbols.first() == Some(&"(") && symbols.iter().any(|symbol| unmarked(symbol).is_some());
-    is_drawn || nests && (is_deep || symbols.windows(4).any(is_tag))
+    use Symbol::{Close, Name, Open};
+    let all = opening_symbols(head);
+    let nests = matches!(all[..], [Open, Open, ..] | [Open, _, Open, ..]);
+    let has_tag = all.windows(4).any(|four| matches!(four, [Open, Name(_), Name(_), Close]));
+    let is_deep = all.iter().take(12).filter(|symbol| **symbol == Open).count() >= 6;
+    let is_marked = |symbol: &Symbol| matches!(symbol, Name(name) if unmarked(name).is_some());
+    let is_drawn = all.first() == Some(&Open) && all.iter().any(is_marked);
+    is_drawn || nests && (is_deep || has_tag)
+}
+
+/// Whether the first bracket has a word straight after its label, as in `(S dogs bark)`, and no word stands outside the
+/// brackets. Where the lines may be prose, as `(See above)` is, the label must be in capitals and no stop end a word.
+pub(crate) fn starts_with_flat_tree(head: &[&str], may_be_text: bool) -> bool {
+    use Symbol::{Close, Name, Open};
+    let all = opening_symbols(head);
+    let [Open, Name(label), Name(_), ..] = all[..] else { return false };
+    let mut depth = 0;
+    let is_inside = |symbol: &Symbol| {
+        depth += i32::from(*symbol == Open) - i32::from(*symbol == Close);
+        depth > 0 || depth == 0 && *symbol == Close
+    };
+    let has_stop = |symbol: &Symbol| matches!(symbol, Name(word) if word.len() > 1 && word.ends_with(['.', '!', '?']));
+    let is_prose = !label.is_ascii()
+        || label.contains(char::is_lowercase)
+        || all.iter().take_while(|symbol| **symbol != Close).any(has_stop);
+    // With a space after it, the bracket is a token, as in `( a + b )`.
+    let is_token = head[0].split_ascii_whitespace().next() == Some("(");
+    all.iter().all(is_inside) && !is_token && !(may_be_text && is_prose)
 }
 
 impl Parser {
@@ -40,19 +94,20 @@ impl Parser {
         Self { adds_chunks, ..Self::default() }
     }
 
-    fn accept(&mut self, symbol: &str, line: usize) -> Result<(), Problem> {
-        let expects_label = std::mem::replace(&mut self.expects_label, symbol == "(");
+    fn accept(&mut self, symbol: Symbol, line: usize) -> Result<(), Problem> {
+        let expects_label = std::mem::replace(&mut self.expects_label, symbol == Symbol::Open);
         let depth = self.open.len();
         match (symbol, self.open.last_mut()) {
-            ("(", _) if depth == Tree::MAX_DEPTH => return Err(Problem::TooDeep),
-            ("(", parent) => {
+            (Symbol::Open, _) if depth == Tree::MAX_DEPTH => return Err(Problem::TooDeep),
+            (Symbol::Open, parent) => {
                 self.first_line = if parent.is_none() { line } else { self.first_line };
-                self.open.push(Tree::node("", Vec::new()));
+                // Most nodes have one child, and a vector that grows by itself starts with room for four.
+                self.open.push(Tree::node("", Vec::with_capacity(1)));
             }
-            (")", _) => self.close()?,
-            (_, None) => return Err(Problem::OutsideBrackets(symbol.into())),
-            (_, Some(node)) if expects_label => node.label = symbol.into(),
-            (_, Some(node)) => node.children.push(Tree::node(symbol, Vec::new())),
+            (Symbol::Close, _) => self.close()?,
+            (Symbol::Name(word), None) => return Err(Problem::OutsideBrackets(word.into())),
+            (Symbol::Name(label), Some(node)) if expects_label => node.label = label.into(),
+            (Symbol::Name(word), Some(node)) => node.children.push(Tree::node(word, Vec::new())),
         }
         Ok(())
     }
@@ -83,7 +138,7 @@ impl Parser {
 pub fn forests_by_line(text: &str) -> Option<Vec<Vec<Tree>>> {
     let forest = |line| {
         let mut parser = Parser::default();
-        if symbols(line).any(|symbol| symbol != "(" && symbol != ")") {
+        if symbols(line).any(|symbol| matches!(symbol, Symbol::Name(_))) {
             symbols(line).try_for_each(|symbol| parser.accept(symbol, 0)).ok()?;
         }
         parser.open.is_empty().then(|| parser.ready.into_iter().filter_map(|sentence| sentence.tree).collect())
@@ -91,10 +146,53 @@ pub fn forests_by_line(text: &str) -> Option<Vec<Vec<Tree>>> {
     text.lines().map(forest).collect()
 }
 
+/// A tree as a file has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WrittenTree<'a> {
+    /// From its first bracket to its last.
+    pub text: &'a str,
+    /// The line on which it starts, from 1.
+    pub line: usize,
+}
+
+/// Cuts a text into its trees, many times faster than they can be built. `None` if the brackets do not balance, nest
+/// too deep or leave a word outside; a [`Reader`](crate::Reader) says which.
+pub fn written_trees(text: &str) -> Option<Vec<WrittenTree<'_>>> {
+    let (mut trees, mut at, mut line) = (Vec::new(), 0, 1);
+    while let Some(&first) = text.as_bytes().get(at) {
+        let starts_line = at == 0 || text.as_bytes()[at - 1] == b'\n';
+        if first.is_ascii_whitespace() {
+            (at, line) = (at + 1, line + usize::from(first == b'\n'));
+        } else if starts_line && text[at..].starts_with(COMMENT_MARKS) {
+            at += text[at..].find('\n').unwrap_or(text.len() - at);
+        } else if first == b'(' {
+            let (bytes, line_ends) = extent_of_tree(&text.as_bytes()[at..])?;
+            trees.push(WrittenTree { text: &text[at..at + bytes], line });
+            (at, line) = (at + bytes, line + line_ends);
+        } else {
+            return None;
+        }
+    }
+    Some(trees)
+}
+
+/// The bytes and the line ends of the tree that opens the text.
+fn extent_of_tree(text: &[u8]) -> Option<(usize, usize)> {
+    let (mut depth, mut line_ends) = (0, 0);
+    for (at, &byte) in text.iter().enumerate() {
+        depth = depth + usize::from(byte == b'(') - usize::from(byte == b')');
+        line_ends += usize::from(byte == b'\n');
+        if !(1..=Tree::MAX_DEPTH).contains(&depth) {
+            return (depth == 0).then_some((at + 1, line_ends));
+        }
+    }
+    None
+}
+
 impl Parse for Parser {
     fn parse(&mut self, lines: &mut Lines) -> Result<Option<Sentence>, Error> {
         while self.ready.is_empty() && lines.advance()? {
-            if self.open.is_empty() && lines.line().starts_with(['#', ';', '*']) {
+            if self.open.is_empty() && lines.line().starts_with(COMMENT_MARKS) {
                 continue;
             }
             for symbol in symbols(lines.line()) {

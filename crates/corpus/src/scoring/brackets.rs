@@ -1,12 +1,10 @@
 //! Bracket scoring, with the figures of evalb.
 
-use std::ops::Range;
-
-use crate::headed::unmarked;
+use super::flat::{Flat, Omissions, Word, has};
 use crate::key::letters;
 use crate::metrics::percent;
 use crate::tree::unescape;
-use crate::{BracketParameters, Matches, Tree};
+use crate::{BracketParameters, Matches, Problem, Tree};
 
 /// Whether a sentence was scored.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -101,88 +99,78 @@ impl BracketTotals {
     }
 }
 
+/// Why a text holds no tree, and which of the two it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Malformed {
+    Gold(Problem),
+    Predicted(Problem),
+}
+
 /// Predicted trees against gold ones, gathered sentence by sentence. It is displayed as evalb's report.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct BracketScorer {
     parameters: BracketParameters,
+    omissions: Omissions,
     sentences: Vec<SentenceScore>,
 }
 
-struct Word<'a> {
-    text: &'a str,
-    tag: &'a str,
-    is_kept: bool,
-}
-
-/// The words of some trees, and their brackets as ranges of words.
-#[derive(Default)]
-struct Flat<'a> {
-    words: Vec<Word<'a>>,
-    brackets: Vec<(Range<usize>, &'a str)>,
+impl Default for BracketScorer {
+    fn default() -> Self {
+        Self::new(BracketParameters::default())
+    }
 }
 
 /// For the gold and the predicted words, where each starts and the last ends, on a scale that both share.
 type Boundaries = [Vec<usize>; 2];
 
-fn has(labels: &[String], label: &str) -> bool {
-    labels.iter().any(|listed| listed == label)
-}
+/// A label, and where on that scale it starts and ends.
+type Placed<'a> = ([usize; 2], &'a str);
 
 fn are_equal(one: &str, other: &str, pairs: &[[String; 2]]) -> bool {
     one == other || pairs.iter().any(|pair| *pair == [one, other] || *pair == [other, one])
 }
 
 fn running_totals(lengths: impl Iterator<Item = usize>) -> Vec<usize> {
-    let mut totals = vec![0];
-    lengths.for_each(|length| totals.push(totals[totals.len() - 1] + length));
+    let (mut totals, mut total) = (Vec::with_capacity(lengths.size_hint().0 + 1), 0);
+    totals.push(0);
+    totals.extend(lengths.map(|length| {
+        total += length;
+        total
+    }));
     totals
 }
 
-impl<'a> Flat<'a> {
-    fn new(trees: &'a [Tree], parameters: &BracketParameters) -> Self {
-        let mut flat = Self::default();
-        trees.iter().for_each(|tree| flat.add(tree, parameters));
-        flat
-    }
+/// The scale of the words that are kept.
+fn kept_before(flat: &Flat) -> Vec<usize> {
+    running_totals(flat.words.iter().map(|word| word.is_kept.into()))
+}
 
-    fn add(&mut self, tree: &'a Tree, parameters: &BracketParameters) {
-        if tree.is_leaf() || tree.is_tag() {
-            let tag = if tree.is_leaf() { "" } else { unmarked(&tree.label).unwrap_or(&tree.label) };
-            let is_kept = tree.is_leaf() || !has(&parameters.deleted, tag);
-            return self.words.push(Word { text: &tree.children.first().unwrap_or(tree).label, tag, is_kept });
-        }
-        let start = self.words.len();
-        tree.children.iter().for_each(|child| self.add(child, parameters));
-        let label = tree.label.split(['-', '=']).next().unwrap_or_default();
-        if !parameters.deleted.iter().any(|deleted| are_equal(label, deleted, &parameters.equal_labels)) {
-            self.brackets.push((start..self.words.len(), label));
-        }
-    }
+/// The brackets that hold something, by their ends and then from the inside out.
+fn placed_brackets<'a>(flat: &Flat<'a>, boundaries: &[usize]) -> Vec<Placed<'a>> {
+    let place =
+        |(words, label): &(std::ops::Range<usize>, _)| ([boundaries[words.start], boundaries[words.end]], *label);
+    let mut placed: Vec<Placed> = flat.brackets.iter().map(place).collect();
+    placed.retain(|([start, end], _)| start < end);
+    placed
+}
 
-    fn kept(&self) -> impl Iterator<Item = &Word<'a>> {
-        self.words.iter().filter(|word| word.is_kept)
-    }
-
-    /// The brackets that hold something, in order.
-    fn placed_brackets(&self, boundaries: &[usize]) -> Vec<([usize; 2], &'a str)> {
-        let placed =
-            self.brackets.iter().map(|(words, label)| ([boundaries[words.start], boundaries[words.end]], *label));
-        let mut placed: Vec<_> = placed.filter(|([start, end], _)| start < end).collect();
-        placed.sort_by_key(|(span, _)| *span);
-        placed
-    }
-
-    /// The tags of the words that are kept, in order.
-    fn placed_tags(&self, boundaries: &[usize]) -> Vec<([usize; 2], &'a str)> {
-        let placed = self.words.iter().zip(boundaries.windows(2)).map(|(word, ends)| ([ends[0], ends[1]], word.tag));
-        placed.filter(|([start, end], _)| start < end).collect()
-    }
+/// The tags of the words that are kept, in order.
+fn placed_tags<'a>(flat: &Flat<'a>, boundaries: &[usize]) -> Vec<Placed<'a>> {
+    let place = |(word, ends): (&Word<'a>, &[usize])| ([ends[0], ends[1]], word.tag);
+    let mut placed: Vec<Placed> = flat.words.iter().zip(boundaries.windows(2)).map(place).collect();
+    placed.retain(|([start, end], _)| start < end);
+    placed
 }
 
 impl BracketScorer {
     /// A scorer without sentences.
     pub fn new(parameters: BracketParameters) -> Self {
-        Self { parameters, sentences: Vec::new() }
+        let (tags, equals) = (parameters.deleted.clone(), &parameters.equal_labels);
+        let is_deleted = |label: &&String| tags.iter().any(|deleted| are_equal(label, deleted, equals));
+        let phrases = tags.iter().chain(equals.iter().flatten().filter(is_deleted)).cloned().collect();
+        let omissions = Omissions { cleans: parameters.aligns_text, tags, phrases };
+        Self { parameters, omissions, sentences: Vec::new() }
     }
 
     /// Its parameters.
@@ -192,17 +180,20 @@ impl BracketScorer {
 
     /// Adds a sentence.
     pub fn add(&mut self, gold: &Tree, predicted: &Tree) -> &SentenceScore {
-        self.add_forests(std::slice::from_ref(gold), std::slice::from_ref(predicted))
+        let score = self.score(Flat::of_tree(gold, &self.omissions), Flat::of_tree(predicted, &self.omissions));
+        self.sentences.push_mut(score)
     }
 
-    /// Adds a sentence whose parse may be in several pieces, or missing.
-    pub fn add_forests(&mut self, gold: &[Tree], predicted: &[Tree]) -> &SentenceScore {
-        let cleaned = |trees: &[Tree]| trees.iter().filter_map(Tree::cleaned).collect::<Vec<_>>();
-        let score = match self.parameters.aligns_text {
-            true => self.score(&cleaned(gold), &cleaned(predicted)),
-            false => self.score(gold, predicted),
-        };
-        self.sentences.push_mut(score)
+    /// Scores a sentence that is written in brackets, without building its trees. Its parse may be in several
+    /// pieces, or missing.
+    pub fn score_written(&self, gold: &str, predicted: &str) -> Result<SentenceScore, Malformed> {
+        let gold = Flat::of_text(gold, &self.omissions).map_err(Malformed::Gold)?;
+        Ok(self.score(gold, Flat::of_text(predicted, &self.omissions).map_err(Malformed::Predicted)?))
+    }
+
+    /// Adds a sentence that has been [scored](Self::score_written).
+    pub fn add_score(&mut self, score: SentenceScore) {
+        self.sentences.push(score);
     }
 
     /// Each sentence so far.
@@ -226,9 +217,8 @@ impl BracketScorer {
         totals
     }
 
-    fn score(&self, gold: &[Tree], predicted: &[Tree]) -> SentenceScore {
+    fn score(&self, mut gold: Flat, mut predicted: Flat) -> SentenceScore {
         let parameters = &self.parameters;
-        let (mut gold, mut predicted) = (Flat::new(gold, parameters), Flat::new(predicted, parameters));
         let length = gold.words.iter().filter(|word| !has(&parameters.deleted_for_length, word.tag)).count();
         let unscored = SentenceScore { length, words: gold.kept().count(), ..SentenceScore::default() };
         let aligned = match parameters.aligns_text {
@@ -241,14 +231,12 @@ impl BracketScorer {
             Err(cause) => return SentenceScore { status: BracketStatus::Error(cause), ..unscored },
         };
         let same_label = |one: &str, other: &str| are_equal(one, other, &parameters.equal_labels);
-        let (gold_tags, predicted_tags) = (gold.placed_tags(&gold_at), predicted.placed_tags(&predicted_at));
-        let (gold, predicted) = (gold.placed_brackets(&gold_at), predicted.placed_brackets(&predicted_at));
+        let (gold_tags, predicted_tags) = (placed_tags(&gold, &gold_at), placed_tags(&predicted, &predicted_at));
+        let (gold, predicted) = (placed_brackets(&gold, &gold_at), placed_brackets(&predicted, &predicted_at));
         let correct = count_matches(&gold, &predicted, |one, other| !parameters.is_labelled || same_label(one, other));
-        let crosses = |[start, end]: [usize; 2], [from, to]: [usize; 2]| start < from && from < end && end < to;
-        let is_crossing = |span| gold.iter().any(|&(other, _)| crosses(span, other) || crosses(other, span));
         SentenceScore {
             brackets: Matches { gold: gold.len(), predicted: predicted.len(), correct },
-            crossing: predicted.iter().filter(|(span, _)| is_crossing(*span)).count(),
+            crossing: count_crossing(&gold, &predicted, gold_at[gold_at.len() - 1]),
             words: gold_tags.len(),
             correct_tags: count_matches(&gold_tags, &predicted_tags, same_label),
             ..unscored
@@ -267,8 +255,7 @@ impl BracketScorer {
         let differ = |(one, other): &(&Word, &Word)| !are_equal(one.text, other.text, &self.parameters.equal_words);
         match gold.kept().zip(predicted.kept()).find(differ) {
             Some((one, other)) => Err(other_word(one.text, other.text)),
-            None => Ok([&gold.words, &predicted.words]
-                .map(|words| running_totals(words.iter().map(|word| word.is_kept.into())))),
+            None => Ok([kept_before(gold), kept_before(predicted)]),
         }
     }
 
@@ -291,8 +278,11 @@ fn other_word(gold: &str, predicted: &str) -> String {
     format!("the gold tree has `{gold}` where the parse has `{predicted}`")
 }
 
-/// The scale is the bytes of the gold words that are kept.
+/// The scale is the gold words that are kept, or their bytes if the parse has other words.
 fn align_letters(gold: &Flat, predicted: &Flat) -> Result<Boundaries, String> {
+    if gold.words.iter().map(|word| word.text).eq(predicted.words.iter().map(|word| word.text)) {
+        return Ok([kept_before(gold), kept_before(gold)]);
+    }
     let spelled =
         |word: &Word| Some(letters(&unescape(word.text))).filter(|text| !text.is_empty()).unwrap_or("_".into());
     let texts = [&gold.words, &predicted.words].map(|words| words.iter().map(spelled).collect::<Vec<_>>());
@@ -308,19 +298,23 @@ fn align_letters(gold: &Flat, predicted: &Flat) -> Result<Boundaries, String> {
     Ok(texts.map(|text| running_totals(text.iter().map(String::len)).into_iter().map(|at| kept_before[at]).collect()))
 }
 
-/// How many gold items have a predicted one of their own, with the same span. `predicted` is sorted by span.
-fn count_matches(
-    gold: &[([usize; 2], &str)],
-    predicted: &[([usize; 2], &str)],
-    fit: impl Fn(&str, &str) -> bool,
-) -> usize {
-    let mut is_used = vec![false; predicted.len()];
-    for (span, label) in gold {
-        let first = predicted.partition_point(|(other, _)| other < span);
-        let mut same_span = (first..predicted.len()).take_while(|&index| predicted[index].0 == *span);
+/// How many gold items have a predicted one of their own, with the same span. Both are in the order of [`placed_brackets`].
+fn count_matches(gold: &[Placed], predicted: &[Placed], fit: impl Fn(&str, &str) -> bool) -> usize {
+    let order = |[start, end]: [usize; 2]| (end, std::cmp::Reverse(start));
+    let (mut is_used, mut first) = (vec![false; predicted.len()], 0);
+    for &(span, label) in gold {
+        first += predicted[first..].iter().take_while(|(other, _)| order(*other) < order(span)).count();
+        let mut same_span = (first..predicted.len()).take_while(|&index| predicted[index].0 == span);
         if let Some(index) = same_span.find(|&index| !is_used[index] && fit(label, predicted[index].1)) {
             is_used[index] = true;
         }
     }
     is_used.into_iter().filter(|&is_used| is_used).count()
+}
+
+/// A bracket crosses a gold one if it leaves the innermost gold bracket that holds one of its ends.
+fn count_crossing(gold: &[Placed], predicted: &[Placed], length: usize) -> usize {
+    let mut innermost = vec![[0, length]; length + 1];
+    gold.iter().rev().for_each(|&([start, end], _)| innermost[start + 1..end].fill([start, end]));
+    predicted.iter().filter(|&&([start, end], _)| innermost[start][1] < end || innermost[end][0] > start).count()
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod attachment;
 pub(crate) mod brackets;
+mod flat;
 pub(crate) mod parameters;
 mod report;
 pub(crate) mod supertags;

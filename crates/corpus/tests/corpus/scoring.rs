@@ -1,8 +1,8 @@
 //! The scorers of parses, against evalb's sample and against counts that are easy to follow.
 
 use sentval_corpus::{
-    AttachmentScores, BracketParameters, BracketScorer, BracketStatus, Matches, SentenceScore, Spread, folds,
-    forests_by_line,
+    AttachmentScores, BracketParameters, BracketScorer, BracketStatus, Malformed, Matches, Problem, SentenceScore,
+    Spread, folds, forests_by_line, written_trees,
 };
 use sentval_text::Input;
 
@@ -11,8 +11,14 @@ use crate::{input, read};
 
 fn scored(parameters: BracketParameters, gold: &str, predicted: &str) -> BracketScorer {
     let mut scorer = BracketScorer::new(parameters);
-    for (gold, predicted) in forests_by_line(gold).unwrap().iter().zip(&forests_by_line(predicted).unwrap()) {
-        scorer.add_forests(gold, predicted);
+    for (gold, predicted) in gold.lines().zip(predicted.lines()) {
+        let score = scorer.score_written(gold, predicted).unwrap();
+        if let ([gold], [predicted]) =
+            (&forests_by_line(gold).unwrap().concat()[..], &forests_by_line(predicted).unwrap().concat()[..])
+        {
+            assert_eq!(*BracketScorer::new(scorer.parameters().clone()).add(gold, predicted), score);
+        }
+        scorer.add_score(score);
     }
     scorer
 }
@@ -52,6 +58,25 @@ fn crossing_and_repeated_brackets_are_counted() {
     assert_eq!(counts(score(None, gold, predicted).brackets), [2, 3, 0]);
     let unlabelled = score(Some("LABELED 0"), gold, predicted);
     assert_eq!((counts(unlabelled.brackets), unlabelled.crossing), ([2, 3, 1], 1));
+}
+
+#[test]
+fn a_bracket_crosses_at_either_end_but_not_by_touching() {
+    let crossing = |predicted| score(None, "(S (A a b) (B c (C d e)))", predicted).crossing;
+    assert_eq!(["(S a (X b c) d e)", "(S (X a b c) d e)", "(S a (X b c d e))"].map(crossing), [1, 1, 1]);
+    assert_eq!(["(S (X a b) (X c d e))", "(S a b (X c d) e)", "(S (X (X a b c) d) e)"].map(crossing), [0, 1, 2]);
+}
+
+#[test]
+fn a_text_is_cut_into_its_trees() {
+    let trees = written_trees("# (a comment\n(S (N a)\n  (V b)) (N c)\n\n(())").unwrap();
+    let expected = [("(S (N a)\n  (V b))", 2), ("(N c)", 3), ("(())", 5)];
+    assert_eq!(Vec::from_iter(trees.iter().map(|tree| (tree.text, tree.line))), expected);
+    for faulty in ["(S (N a)", "(N a))", "(N a) b", &format!("{}a{}", "(N ".repeat(501), ")".repeat(501))] {
+        assert_eq!(written_trees(faulty), None);
+    }
+    let empty = BracketScorer::default().score_written("(S (N a))", "(S (N a) (V))");
+    assert_eq!(empty, Err(Malformed::Predicted(Problem::EmptyBracket("V".into()))));
 }
 
 #[test]

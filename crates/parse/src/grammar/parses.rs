@@ -3,7 +3,7 @@
 use std::f64::consts::LN_10;
 
 use super::forest::{Forest, Ranking};
-use super::tabled::{Tabled, Text};
+use super::tabled::{Settings, Tabled, Text};
 use super::{Count, Error, Grammar, Notation, Parse, Sentence, chart, limits};
 
 /// The parses of a sentence, packed so that they can be counted and weighed without being listed.
@@ -27,7 +27,7 @@ impl Grammar {
     /// Whether a sentence has a parse. A regular grammar runs its automaton, in linear time.
     pub fn accepts(&self, sentence: &Sentence) -> Result<bool, Error> {
         if self.unifies {
-            return Ok(self.tabled(sentence)?.accepts());
+            return Ok(self.tabled(sentence, true)?.accepts());
         }
         match self.compiled() {
             Ok(automaton) => Ok(automaton.accepts(sentence)),
@@ -35,14 +35,14 @@ impl Grammar {
         }
     }
 
-    fn tabled<'a>(&'a self, sentence: &'a Sentence) -> Result<Tabled<'a>, Error> {
+    fn tabled<'a>(&'a self, sentence: &'a Sentence, stops_at_first: bool) -> Result<Tabled<'a>, Error> {
         check_length(sentence)?;
-        Tabled::run(self, Text::Words(&sentence.words), self.settings(self.rules.steps))
+        Tabled::run(self, Text::Words(&sentence.words), Settings { stops_at_first, ..self.settings(self.rules.steps) })
     }
 
     pub(super) fn forest(&self, sentence: &Sentence) -> Result<Forest, Error> {
         if self.unifies {
-            return Ok(self.tabled(sentence)?.into_forest());
+            return Ok(self.tabled(sentence, false)?.into_forest());
         }
         check_length(sentence)?;
         let tables = self.tables.get_or_init(|| chart::Tables::new(&self.rules, &self.backbone));

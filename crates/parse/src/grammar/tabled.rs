@@ -17,6 +17,9 @@ const NO_VALUES: Term = Term::constant(0);
 /// How many ever larger calls a symbol may make of itself at one position, before they are made open calls.
 const GROWING_CALLS: u32 = 64;
 const CLASHES_KEPT: usize = 32;
+const MEETINGS_KEPT: usize = 1 << 16;
+/// Tables start with room for a short sentence, on which growing them would take a third of the time.
+const FIRST_ROOM: usize = 28;
 
 /// What there is to read.
 #[derive(Clone, Copy)]
@@ -36,6 +39,8 @@ pub(super) struct Settings {
     /// far less work where categories have dozens of features.
     pub passes_arguments: bool,
     pub records_clashes: bool,
+    /// Whether one parse is enough.
+    pub stops_at_first: bool,
     pub steps: usize,
 }
 
@@ -75,6 +80,16 @@ struct Item {
     node: NodeId,
 }
 
+/// A rule that meets a term: an answer at its dot, or without a dot the call that starts it. What comes of that is
+/// the same wherever in the sentence it happens.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Meeting {
+    rule: RuleId,
+    dot: Option<u32>,
+    values: Term,
+    term: Term,
+}
+
 enum Task {
     Start(u32),
     Item(Item),
@@ -95,6 +110,8 @@ pub(super) struct Tabled<'a> {
     item_nodes: HashMap<(u32, RuleId, u32, u32, Term), NodeId>,
     answer_nodes: HashMap<(u32, u32, Term), NodeId>,
     word_nodes: HashMap<(u32, Name), NodeId>,
+    /// What the rule [carries](Self::carried) on from each recent meeting; `None` if it did not unify.
+    meetings: HashMap<Meeting, Option<Term>>,
     /// The rule being worked on, to name if a limit is met.
     current_rule: RuleId,
     /// The position and the word of each [`Label::Word`].
@@ -109,7 +126,8 @@ pub(super) struct Tabled<'a> {
 
 impl Grammar {
     pub(super) fn settings(&self, steps: usize) -> Settings {
-        Settings { passes_arguments: self.rules.notation != Notation::Features, records_clashes: false, steps }
+        let passes_arguments = self.rules.notation != Notation::Features;
+        Settings { passes_arguments, records_clashes: false, stops_at_first: false, steps }
     }
 }
 
@@ -123,13 +141,14 @@ impl<'a> Tabled<'a> {
             settings,
             unifier: Unifier::new(&program.terms, settings.steps),
             forest: Builder::new(),
-            tasks: Vec::new(),
+            tasks: Vec::with_capacity(FIRST_ROOM),
             tables: Vec::new(),
-            table_numbers: HashMap::new(),
+            table_numbers: HashMap::with_capacity(FIRST_ROOM),
             growing_calls: HashMap::new(),
-            item_nodes: HashMap::new(),
-            answer_nodes: HashMap::new(),
+            item_nodes: HashMap::with_capacity(FIRST_ROOM),
+            answer_nodes: HashMap::with_capacity(FIRST_ROOM),
             word_nodes: HashMap::new(),
+            meetings: HashMap::with_capacity(FIRST_ROOM),
             current_rule: 0,
             words: Vec::new(),
             furthest: 0,
@@ -141,6 +160,11 @@ impl<'a> Tabled<'a> {
         while let Some(task) = parser.tasks.pop() {
             parser.perform(task).map_err(|overrun| grammar.rules.overrun(parser.current_rule, overrun))?;
             parser.forest.check_size()?;
+            if settings.stops_at_first
+                && parser.tables[0].answers.last().is_some_and(|last| last.end == parser.length())
+            {
+                break;
+            }
         }
         Ok(parser)
     }
@@ -262,14 +286,37 @@ impl<'a> Tabled<'a> {
                 self.tasks.push(Task::Item(item));
             } else if self.may_unify(clause.head, call) {
                 self.current_rule = rule;
-                let head = self.resume(item);
-                let call = self.unifier.alone(call);
-                if self.unify(rule, Some(table), position, [call, head])? {
-                    self.arrive(item, head, [NOTHING; 2])?;
+                if let Some(carried) = self.meet(Meeting { rule, dot: None, values: NO_VALUES, term: call }, item)? {
+                    self.arrive(item, carried, [NOTHING; 2])?;
                 }
             }
         }
         Ok(())
+    }
+
+    /// What the item that follows from a meeting carries, if the terms unify.
+    fn meet(&mut self, meeting: Meeting, next: Item) -> Result<Option<Term>, Overrun> {
+        if let Some(&carried) = self.meetings.get(&meeting) {
+            return Ok(carried);
+        }
+        let Meeting { rule, dot, values, term } = meeting;
+        let head = self.resume(Item { dot: dot.unwrap_or(0), values, ..next });
+        let term = self.unifier.alone(term);
+        let fits = match dot {
+            None => self.unify(rule, Some(next.table), next.end, [term, head]),
+            Some(dot) => {
+                self.unify(rule, None, next.end, [head.with(self.clause(rule).body[dot as usize].term()), term])
+            }
+        };
+        let carried = if fits? { Some(self.carried(next, head)?) } else { None };
+        if self.meetings.len() == MEETINGS_KEPT {
+            self.meetings.clear();
+        }
+        // A clash has to be recorded at each place.
+        if carried.is_some() || !self.settings.records_clashes {
+            self.meetings.insert(meeting, carried);
+        }
+        Ok(carried)
     }
 
     /// The head of an item's rule, in a frame where the variables have their values.
@@ -352,12 +399,12 @@ impl<'a> Tabled<'a> {
         if !((may_go_on || self.settings.records_clashes) && self.may_unify(pattern, answer.term)) {
             return Ok(());
         }
-        let head = self.resume(item);
-        let found = self.unifier.alone(answer.term);
-        if self.unify(item.rule, None, answer.end, [head.with(pattern), found])? && may_go_on {
-            self.arrive(Item { dot: item.dot + 1, end: answer.end, ..item }, head, [item.node, answer.node])?;
+        let meeting = Meeting { rule: item.rule, dot: Some(item.dot), values: item.values, term: answer.term };
+        let next = Item { dot: item.dot + 1, end: answer.end, ..item };
+        match self.meet(meeting, next)? {
+            Some(carried) if may_go_on => self.arrive(next, carried, [item.node, answer.node]),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     fn read(&mut self, item: Item, pattern: Term) -> Result<(), Overrun> {
@@ -367,7 +414,11 @@ impl<'a> Tabled<'a> {
         match (self.text, self.next_word(item.end)) {
             _ if word.is_none() && wanted.as_variable().is_none() => Ok(()),
             (_, Some(next)) => next.map_or(Ok(()), |next| self.read_word(item, pattern, next)),
-            (Text::Anything, _) => self.arrive(Item { dot: item.dot + 1, ..item }, head, [item.node, NOTHING]),
+            (Text::Anything, _) => {
+                let next = Item { dot: item.dot + 1, ..item };
+                let carried = self.carried(next, head)?;
+                self.arrive(next, carried, [item.node, NOTHING])
+            }
             (Text::Length(_), _) => match word {
                 Some(word) => self.read_word(item, pattern, word),
                 None => self.grammar.vocabulary.iter().try_for_each(|word| self.read_word(item, pattern, word)),
@@ -399,35 +450,37 @@ impl<'a> Tabled<'a> {
                 node
             });
         }
-        self.arrive(next, head, [item.node, node])
+        let carried = self.carried(next, head)?;
+        self.arrive(next, carried, [item.node, node])
+    }
+
+    /// The values of the variables that an item still needs, or at the end of its rule its answer.
+    fn carried(&mut self, item: Item, head: Framed) -> Result<Term, Overrun> {
+        match self.clause(item.rule).live.get(item.dot as usize) {
+            Some(live) => self.unifier.save(head.frame, live),
+            None => self.unifier.copy(head),
+        }
     }
 
     /// Stores an item, or the answer that it completes, with one more way to get there.
-    fn arrive(&mut self, item: Item, head: Framed, parts: [NodeId; 2]) -> Result<(), Overrun> {
-        let tasks = self.tasks.len();
-        match self.clause(item.rule).live.get(item.dot as usize) {
-            None => {
-                let term = self.unifier.copy(head)?;
-                let node = *self.answer_nodes.entry((item.table, item.end, term)).or_insert_with(|| {
-                    let node = self.forest.node();
-                    self.tasks.push(Task::Answer(item.table, Answer { end: item.end, term, node }));
-                    node
-                });
-                self.forest.edge(node, Label::Rule(item.rule), parts);
-            }
-            Some(live) if item.dot == 0 => {
-                self.tasks.push(Task::Item(Item { values: self.unifier.save(head.frame, live)?, ..item }));
-            }
-            Some(live) => {
-                let values = self.unifier.save(head.frame, live)?;
-                let node =
-                    *self.item_nodes.entry((item.table, item.rule, item.dot, item.end, values)).or_insert_with(|| {
-                        let node = self.forest.node();
-                        self.tasks.push(Task::Item(Item { values, node, ..item }));
-                        node
-                    });
-                self.forest.edge(node, Label::Join, parts);
-            }
+    fn arrive(&mut self, item: Item, carried: Term, parts: [NodeId; 2]) -> Result<(), Overrun> {
+        let (Item { table, rule, dot, end, .. }, tasks) = (item, self.tasks.len());
+        if dot as usize == self.clause(rule).body.len() {
+            let node = *self.answer_nodes.entry((table, end, carried)).or_insert_with(|| {
+                let node = self.forest.node();
+                self.tasks.push(Task::Answer(table, Answer { end, term: carried, node }));
+                node
+            });
+            self.forest.edge(node, Label::Rule(rule), parts);
+        } else if dot == 0 {
+            self.tasks.push(Task::Item(Item { values: carried, ..item }));
+        } else {
+            let node = *self.item_nodes.entry((table, rule, dot, end, carried)).or_insert_with(|| {
+                let node = self.forest.node();
+                self.tasks.push(Task::Item(Item { values: carried, node, ..item }));
+                node
+            });
+            self.forest.edge(node, Label::Join, parts);
         }
         self.unifier.spend((self.tasks.len() - tasks) * STORING_STEPS)
     }

@@ -123,6 +123,7 @@ impl<'a> Terms<'a> {
         self.compound(term).map_or((term.0, &[]), |(compound, arguments)| (compound.name, arguments))
     }
 
+    #[inline]
     pub fn arguments(&self, term: Term) -> &[Term] {
         self.parts(term).1
     }

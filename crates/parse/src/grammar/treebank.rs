@@ -5,7 +5,7 @@ use sentval_corpus::Tree;
 
 use super::read::{Child, Production, from_productions};
 use super::rules::Element;
-use super::{Error, Grammar, Sentence, TrainOptions, Trained};
+use super::{Error, Grammar, Sentence, TrainOptions, Trained, limits};
 
 /// The start symbol over trees whose own roots differ or have no label.
 const ROOT: &str = "ROOT";
@@ -45,13 +45,17 @@ impl Grammar {
         for root in roots.iter().filter(|root| label_of(root) != start) {
             count(start, vec![Child::Category(&root.label)]);
         }
-        let mut unvisited = roots;
-        while let Some(tree) = unvisited.pop() {
+        let mut unvisited = Vec::from_iter(roots.into_iter().enumerate().rev());
+        while let Some((index, tree)) = unvisited.pop() {
+            if children_of(tree).count() > limits::RULE_LENGTH {
+                let limit = Error::Limit { limit: limits::RULE_LENGTH, what: "words and categories in a rule" };
+                return Err(Error::Example(index, limit.into()));
+            }
             let name = |child: &'t Tree| {
                 if child.is_leaf() { Child::Word(word_of(child)) } else { Child::Category(label_of(child)) }
             };
             count(label_of(tree), children_of(tree).map(name).collect());
-            unvisited.extend(children_of(tree).filter(|child| !child.is_leaf()));
+            unvisited.extend(children_of(tree).filter(|child| !child.is_leaf()).map(|child| (index, child)));
         }
         let mut productions: Vec<Production> = Vec::new();
         for (label, own) in &counts {

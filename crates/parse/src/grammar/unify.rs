@@ -127,8 +127,11 @@ impl<'a> Unifier<'a> {
                 _ => {
                     let ((name, ones), (other_name, others)) =
                         (self.terms.parts(left.term), self.terms.parts(right.term));
-                    let pairs = ones.iter().zip(others).rev();
+                    let is_open = |(one, other): &(&Term, &Term)| one != other || one.as_constant().is_none();
+                    let (pairs, all) = (ones.iter().zip(others).rev().filter(is_open), self.pairs.len() + ones.len());
                     self.pairs.extend(pairs.map(|(&one, &other)| [left.with(one), right.with(other)]));
+                    // Equal constants are settled here, and cost a step like any pair.
+                    self.steps_left = self.steps_left.saturating_sub(all - self.pairs.len());
                     name == other_name && ones.len() == others.len()
                 }
             };
@@ -147,7 +150,8 @@ impl<'a> Unifier<'a> {
 
     fn bind(&mut self, cell: usize, value: Framed) -> Result<bool, Overrun> {
         self.unsearched.clear();
-        self.unsearched.push(value);
+        // Only a compound can hold the variable, since the two are known to differ.
+        self.unsearched.extend((value.cell().is_none() && self.terms.variables(value.term) > 0).then_some(value));
         while let Some(term) = self.unsearched.pop() {
             let term = self.resolve(term);
             if term.cell() == Some(cell) {
@@ -223,9 +227,11 @@ impl<'a> Unifier<'a> {
         let (name, arguments) = self.terms.parts(value.term);
         let (start, count) = (self.arguments.len(), arguments.len());
         self.spend(STORING_STEPS + count)?;
-        for index in 0..count {
-            let copy = self.copy_part(value.with(self.terms.arguments(value.term)[index]), depth + 1)?;
-            self.arguments.push(copy);
+        self.arguments.extend(self.terms.arguments(value.term));
+        for index in start..start + count {
+            if self.arguments[index].as_constant().is_none() {
+                self.arguments[index] = self.copy_part(value.with(self.arguments[index]), depth + 1)?;
+            }
         }
         let copy = self.terms.add(name, &self.arguments[start..]);
         self.arguments.truncate(start);

@@ -23,6 +23,7 @@ mod lm;
 mod lsp;
 mod manual;
 mod model;
+mod output;
 mod parse;
 mod progress;
 mod report;

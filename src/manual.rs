@@ -77,7 +77,8 @@ mod tests {
     /// These need files that only their reader has. `tests/manual.rs` runs the others.
     #[test]
     fn the_manuals_shell_blocks_have_real_options() {
-        let pages = std::fs::read_dir("docs").unwrap().filter_map(|page| std::fs::read_to_string(page.ok()?.path()).ok());
+        let pages =
+            std::fs::read_dir("docs").unwrap().filter_map(|page| std::fs::read_to_string(page.ok()?.path()).ok());
         let manual: String = pages.collect();
         let blocks = manual.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
         let (faults, count) = faults(&blocks.collect::<String>());

@@ -30,8 +30,7 @@ pub fn open_model(path: &Path) -> anyhow::Result<Store> {
 
 /// Refuses to write a model over one of the files that it learns from.
 pub fn refuse_overwriting(files: &[PathBuf], output: &Path) -> anyhow::Result<()> {
-    let Ok(output) = output.canonicalize() else { return Ok(()) };
-    match files.iter().find(|file| file.canonicalize().is_ok_and(|file| file == output)) {
+    match crate::output::same_file(files, output) {
         Some(file) => anyhow::bail!("{} is training data, so the model cannot be written there", file.display()),
         None => Ok(()),
     }

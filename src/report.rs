@@ -1,19 +1,18 @@
 //! `sentval report`: a page of plots that compare the models.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use clap::Args;
 use sentval_check::Settings;
 use sentval_check::eval::{Labelled, LabelledReader};
 use sentval_check::score::{Score, Scorer, Signal};
 use sentval_draw::report::{Entry, Finding, Measure, Model, Parse, Report, Scored};
-use sentval_store::AtomicFile;
 use sentval_text::{Input, Sentence};
 
 use crate::Status;
 use crate::checking::CheckingArguments;
+use crate::output::Output;
 use crate::progress::Progress;
 
 /// About how much text is scored at a time.
@@ -44,14 +43,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Status> {
-    let (input, output) = (Input::new(&arguments.file), &arguments.output);
+    let input = Input::new(&arguments.file);
     let (scorer, settings) = (arguments.checking.scorer(&arguments.signals)?, arguments.checking.settings());
     let mut reader = LabelledReader::open(&input, arguments.field.as_deref())?;
-    let is_input =
-        output.canonicalize().is_ok_and(|output| arguments.file.canonicalize().is_ok_and(|file| file == output));
-    ensure!(!is_input, "{} is the text itself; name another file with --output", output.display());
-    let cannot_write = || format!("cannot write {}", output.display());
-    let file = (output != Path::new("-")).then(|| AtomicFile::create(output)).transpose().with_context(cannot_write)?;
+    let output = Output::create(Some(&arguments.output), [&arguments.file])?;
 
     let name = input.path().and_then(Path::file_name).map_or("Standard input".into(), |name| name.to_string_lossy());
     let mut report = Report::new(arguments.title.as_deref().unwrap_or(&name), scorer.signals().map(describe).collect());
@@ -62,12 +57,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Status> {
     }
     drop(progress);
     ensure!(report.sentences() > 0, "{}: there are no sentences in it", input.name());
-    match file {
-        Some(mut file) => {
-            file.write_all(report.html().as_bytes()).and_then(|()| file.commit()).with_context(cannot_write)?
-        }
-        None => io::stdout().write_all(report.html().as_bytes())?,
-    }
+    output.write(&report.html())?;
     Ok(Status::Fine)
 }
 

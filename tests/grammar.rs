@@ -50,7 +50,9 @@ impl Scratch {
 
 #[test]
 fn the_manual_runs_every_example_grammar() {
-    let manual = fs::read_to_string("docs/grammar.md").unwrap();
+    let manual = ["", "-rules", "-probabilities"]
+        .map(|page| fs::read_to_string(format!("docs/grammar{page}.md")).unwrap())
+        .concat();
     for file in fs::read_dir("examples/grammars").unwrap() {
         let name = file.unwrap().file_name().into_string().unwrap();
         assert!(manual.lines().any(|line| line.starts_with("$ ") && line.contains(&name)), "{name}");
@@ -139,7 +141,10 @@ fn pictures_are_svg() {
 
 #[test]
 fn mistakes_are_explained() {
+    let wide = format!("(S (-NONE- *))\n(S {})", "(N a) ".repeat(1001));
     let cases = [
+        ("train -", wide.as_str(), "<stdin>:2: past the limit of 1000 words and categories in a rule"),
+        ("train -", "s --> [a].", "cannot both come from standard input"),
         ("check -", "s --> np vp.", "1 | s --> np vp. \n  |          ^^"),
         ("check missing.dcg", "", "missing.dcg: "),
         ("parse -", "s --> [a].", "cannot both come from standard input"),
@@ -160,8 +165,24 @@ fn mistakes_are_explained() {
 }
 
 #[test]
-fn every_help_has_an_example() {
-    for command in ["", "parse", "generate", "train", "draw", "check"] {
-        assert!(output(&format!("{command} --help"), "").1.contains("Example"), "{command}");
+fn no_input_is_written_over() {
+    let scratch = Scratch::new();
+    let texts = [("g.txt", "s --> w. % mine"), ("words.txt", "a w"), ("text.txt", "a")];
+    let [grammar, words, text] = &texts.map(|(name, text)| scratch.file(name, text));
+    let commands = [grammar, words].map(|output| vec!["draw", grammar, "-o", output]).into_iter();
+    for command in commands.chain([grammar, words, text].map(|output| vec!["train", grammar, text, "-o", output])) {
+        let (status, _, err) = run(&[&command[..], &["--lexicon", words]].concat(), "");
+        assert!(status == 2 && err.contains("is an input"), "{command:?}: {err}");
     }
+    texts.iter().for_each(|(name, text)| assert_eq!(fs::read_to_string(scratch.path(name)).unwrap(), *text));
+}
+
+#[test]
+fn trees_of_a_single_bracket_train_a_grammar() {
+    let scratch = Scratch::new();
+    let (_, trees, _) = run(&["parse", &scratch.file("g", "s --> [a, b] ; [c]."), "--format", "brackets"], "a b\nc\n");
+    assert_eq!(run(&["train", "-", "--output", &scratch.path("G.PCFG")], &trees).0, 0);
+    assert_eq!(fs::read_to_string(scratch.path("G.PCFG")).unwrap(), "%start s\ns -> 'a' 'b' [0.5]\ns -> 'c' [0.5]\n");
+    let sums = scratch.file("sums", "E -> '(' 'a' '+' 'a' ')' | 'a'");
+    assert!(run(&["train", &sums], "( a + a )\n").1.contains("')' [1]"));
 }

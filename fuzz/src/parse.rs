@@ -98,7 +98,7 @@ fn parser_model(input: &[u8]) -> bool {
         let parses = parser.parse(sentence.words(), search);
         let best = &parses.best[0];
         assert_eq!(best.sentence.len(), sentence.len());
-        tree::text(&best.tree(), 200);
+        tree::text(&best.tree().expect("a parse is a tree"), 200);
         arcs::text(&best.sentence).expect("a parse is a tree");
         let _ = Writer::new(Format::Conllu).write(&best.sentence, &mut String::new());
         let _ = parser.log10_of(&best.sentence);

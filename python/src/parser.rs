@@ -42,6 +42,7 @@ impl Parser {
         let Parses { best, log10, is_fallback, .. } =
             self.0.parse(sentence.words(), &Search { count, ..Search::default() });
         best.first().context("a sentence without words has no parse")?.fill(sentence);
-        Ok((best.iter().map(|parse| (Tree(parse.tree().into_owned()), parse.log10)).collect(), log10, is_fallback))
+        let trees = best.iter().map(|parse| Ok((Tree(parse.tree()?.into_owned()), parse.log10)));
+        Ok((trees.collect::<anyhow::Result<_>>()?, log10, is_fallback))
     }
 }

@@ -1,7 +1,7 @@
 //! `sentval grammar draw`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::bail;
 use clap::ValueEnum;
@@ -10,10 +10,11 @@ use sentval_draw::automaton::{Arrow, Diagram};
 use sentval_parse::grammar::{Error, Grammar, Kind, Transition};
 use sentval_text::Input;
 
+use super::human;
 use super::parse::{Line, TreeOptions};
 use super::source::{GrammarOptions, WordOptions};
-use super::{human, write_output};
 use crate::Status;
+use crate::output::{Output, columns, drawing_format};
 
 const NAMES_ON_AN_ARROW: usize = 6;
 
@@ -53,15 +54,9 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Status> {
-    let extension = arguments.output.as_deref().and_then(Path::extension).map(|extension| extension.to_string_lossy());
-    let format = match (arguments.format, extension) {
-        (Some(format), _) => format,
-        (None, None) => Format::Text,
-        (None, Some(extension)) => match Format::from_str(&extension, true) {
-            Ok(format) => format,
-            Err(_) => bail!("cannot draw as `.{extension}`; the formats are .txt, .svg and .dot"),
-        },
-    };
+    let format = drawing_format(arguments.format, arguments.output.as_deref())?;
+    let inputs = arguments.options.lexicons().iter().chain([&arguments.grammar]);
+    let output = Output::create(arguments.output.as_deref(), inputs)?;
     let grammar = arguments.options.read_and_warn(&Input::new(&arguments.grammar))?;
     let drawing = match (&arguments.sentence, format) {
         (None, Format::Text) => diagram(&grammar)?.text(),
@@ -79,7 +74,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Status> {
             figures(&arguments.trees.figures(&grammar, &sentence, &parses)?, format == Format::Svg)
         }
     };
-    write_output(arguments.output.as_deref(), &drawing)?;
+    output.write(&drawing)?;
     Ok(Status::Fine)
 }
 
@@ -89,7 +84,7 @@ pub fn figures(figures: &[(String, Tree)], as_svg: bool) -> String {
         return sentval_draw::tree::svg(figures.iter().map(|(caption, tree)| (caption.as_str(), tree)));
     }
     let figure =
-        |(caption, tree): &(String, Tree)| format!("{caption}\n\n{}", sentval_draw::tree::text(tree, human::columns()));
+        |(caption, tree): &(String, Tree)| format!("{caption}\n\n{}", sentval_draw::tree::text(tree, columns()));
     figures.iter().map(figure).collect::<Vec<String>>().join("\n")
 }
 

@@ -1,6 +1,6 @@
 //! Parses and rejections as a person reads them.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use annotate_snippets::Level;
 use sentval_parse::grammar::{Clash, Count, Error, Grammar, Parses, Rejection, Sentence};
@@ -8,14 +8,10 @@ use sentval_parse::grammar::{Clash, Count, Error, Grammar, Parses, Rejection, Se
 use super::excerpt::Excerpt;
 use super::parse::{Line, TreeOptions};
 use super::{counted, probability_text};
+use crate::output::columns;
 
 const WORDS_LISTED: usize = 12;
 const CLASHES_LISTED: usize = 3;
-
-/// How wide a tree may be drawn.
-pub fn columns() -> usize {
-    terminal_size::terminal_size_of(io::stdout()).map_or(120, |(width, _)| width.0.into())
-}
 
 /// The first `most` names, with `last` before the last of them or a count of the rest.
 pub fn listed(mut names: Vec<String>, most: usize, last: &str) -> String {
@@ -29,6 +25,15 @@ pub fn listed(mut names: Vec<String>, most: usize, last: &str) -> String {
     }
 }
 
+/// `, probability 0.25`, if the grammar has probabilities.
+fn probability(grammar: &Grammar, log10: impl FnOnce() -> Result<f64, Error>) -> Result<String, Error> {
+    if !grammar.has_probabilities() {
+        return Ok(String::new());
+    }
+    let about = if grammar.success()?.is_estimate { "about " } else { "" };
+    Ok(format!(", probability {about}{}", probability_text(log10()?)))
+}
+
 pub fn parses(
     out: &mut dyn Write,
     grammar: &Grammar,
@@ -39,22 +44,11 @@ pub fn parses(
 ) -> anyhow::Result<()> {
     let count = parses.count()?;
     let how_many = if count == Count::Infinite { "infinitely many parses".into() } else { counted(&count, "parse") };
-    let probability = |log10: &dyn Fn() -> Result<f64, Error>| {
-        let about = |is_estimate| if is_estimate { "about " } else { "" };
-        let text = || {
-            Ok::<_, Error>(format!(
-                ", probability {}{}",
-                about(grammar.success()?.is_estimate),
-                probability_text(log10()?)
-            ))
-        };
-        if grammar.has_probabilities() { text() } else { Ok(String::new()) }
-    };
-    writeln!(out, "{line}: accepted: {how_many}{}\n", probability(&|| parses.log10_probability())?)?;
+    writeln!(out, "{line}: accepted: {how_many}{}\n", probability(grammar, || parses.log10_probability())?)?;
     for (number, parse) in (1..).zip(parses.iter().take(options.limit())) {
         let parse = parse?;
         if count != 1.into() {
-            writeln!(out, "parse {number}{}", probability(&|| parse.log10_probability())?)?;
+            writeln!(out, "parse {number}{}", probability(grammar, || parse.log10_probability())?)?;
         }
         if derives {
             let arrows = std::iter::once("  ").chain(std::iter::repeat("⇒ "));

@@ -10,12 +10,8 @@ mod parse;
 mod source;
 mod train;
 
-use std::io::{self, Write};
-use std::path::Path;
+use std::io::Write;
 
-use anyhow::Context;
-
-pub use self::human::columns;
 use crate::Status;
 
 #[derive(clap::Subcommand)]
@@ -42,16 +38,6 @@ pub fn run(command: Command) -> anyhow::Result<Status> {
         }
         _ => Err(error),
     })
-}
-
-/// Writes a whole result to a file, or to standard output.
-pub fn write_output(path: Option<&Path>, text: &str) -> anyhow::Result<()> {
-    match path.filter(|path| *path != Path::new("-")) {
-        Some(path) => {
-            sentval_store::write_atomically(path, text).with_context(|| format!("cannot write {}", path.display()))
-        }
-        None => Ok(io::stdout().write_all(text.as_bytes())?),
-    }
 }
 
 /// `1 parse`, `2 parses`.

@@ -26,6 +26,10 @@ pub struct GrammarOptions {
 }
 
 impl GrammarOptions {
+    pub fn lexicons(&self) -> &[PathBuf] {
+        &self.lexicon
+    }
+
     pub fn changes_the_grammar(&self) -> bool {
         !self.lexicon.is_empty() || self.start.is_some()
     }

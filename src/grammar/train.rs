@@ -9,8 +9,9 @@ use sentval_parse::grammar::{Error, Grammar, Notation, TrainOptions, Trained};
 use sentval_text::Input;
 
 use super::source::{GrammarOptions, WordOptions};
-use super::{counted, human, write_output};
+use super::{counted, human};
 use crate::Status;
+use crate::output::Output;
 use crate::progress::Progress;
 
 const PLACES_LISTED: usize = 5;
@@ -70,6 +71,14 @@ fn as_trees(input: &Input) -> Option<Reader> {
 }
 
 impl Examples {
+    /// An error with the file and line of its example.
+    fn located(&self, error: Error) -> anyhow::Error {
+        match error {
+            Error::Example(index, cause) => anyhow!("{}: {cause}", self.places[index]),
+            other => other.into(),
+        }
+    }
+
     fn add(&mut self, input: &Input) -> anyhow::Result<()> {
         if let Some(reader) = as_trees(input) {
             for sentence in reader {
@@ -90,16 +99,19 @@ impl Examples {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Status> {
+    let output =
+        Output::create(arguments.output.as_deref(), arguments.files.iter().chain(arguments.options.lexicons()))?;
     let (first, rest) = (held(&Input::new(&arguments.files[0]))?, &arguments.files[1..]);
     let grammar =
         if as_trees(&first).is_some() { read_off(arguments, &first, rest)? } else { fit(arguments, &first, rest)? };
-    write_output(arguments.output.as_deref(), &text_for(&grammar, arguments.output.as_deref())?)?;
+    output.write(&text_for(&grammar, arguments.output.as_deref())?)?;
     Ok(Status::Fine)
 }
 
 /// The grammar in the notation that the output's extension asks for, or else in its own.
 fn text_for(grammar: &Grammar, output: Option<&Path>) -> io::Result<String> {
-    let notation = match output.and_then(Path::extension).and_then(|extension| extension.to_str()) {
+    let extension = output.and_then(Path::extension).map(|extension| extension.to_string_lossy().to_lowercase());
+    let notation = match extension.as_deref() {
         Some("cfg" | "pcfg") => Notation::Nltk,
         Some("dcg" | "pl") => Notation::Prolog,
         _ => return Ok(grammar.to_string()),
@@ -117,14 +129,20 @@ fn read_off(arguments: &Arguments, first: &Input, rest: &[PathBuf]) -> anyhow::R
     let mut examples = Examples::default();
     examples.add(first)?;
     rest.iter().try_for_each(|path| examples.add(&held(&Input::new(path))?))?;
-    let trees =
-        if arguments.keep_labels { examples.trees } else { examples.trees.iter().filter_map(Tree::cleaned).collect() };
-    let grammar = Grammar::from_trees(&trees)?;
+    if !arguments.keep_labels {
+        let cleaned = |(tree, place): (Tree, String)| Some((tree.cleaned()?, place));
+        (examples.trees, examples.places) = examples.trees.into_iter().zip(examples.places).filter_map(cleaned).unzip();
+    }
+    let (trees, grammar) =
+        (&examples.trees, Grammar::from_trees(&examples.trees).map_err(|error| examples.located(error))?);
     writeln!(io::stderr(), "{} from {}", counted(grammar.rules().len(), "rule"), counted(trees.len(), "tree"))?;
     Ok(grammar)
 }
 
 fn fit(arguments: &Arguments, source: &Input, files: &[PathBuf]) -> anyhow::Result<Grammar> {
+    let is_shared =
+        arguments.files[0] == Path::new("-") && Input::all(files).iter().any(|input| input.path().is_none());
+    ensure!(!is_shared, "the grammar and the examples cannot both come from standard input");
     let grammar = arguments.options.read_and_warn(source)?;
     let mut examples = Examples::default();
     Input::all(files).iter().try_for_each(|input| examples.add(&held(input)?))?;
@@ -142,10 +160,7 @@ fn fit(arguments: &Arguments, source: &Input, files: &[PathBuf]) -> anyhow::Resu
         grammar.train_on_trees(&examples.trees, options, show_round)
     };
     drop(progress);
-    let Trained { grammar, rejected, log10_likelihoods } = trained.map_err(|error| match error {
-        Error::Example(index, cause) => anyhow!("{}: {cause}", examples.places[index]),
-        other => other.into(),
-    })?;
+    let Trained { grammar, rejected, log10_likelihoods } = trained.map_err(|error| examples.located(error))?;
     if !rejected.is_empty() {
         let places = human::listed(
             rejected.iter().map(|&index| examples.places[index].clone()).collect(),

@@ -1,15 +1,17 @@
 //! `sentval parse draw`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use clap::ValueEnum;
+use rayon::prelude::*;
 use sentval_corpus::{Problem, Sentence, Tree};
 use sentval_draw::{arcs, tree};
 use sentval_text::Input;
 
 use super::TextArguments;
-use crate::grammar::{columns, write_output};
+use crate::output::{Output, columns, drawing_format};
+use crate::progress::Progress;
 
 /// A drawing's size can grow with the square of its words.
 const MAX_WORDS: usize = 2000;
@@ -54,66 +56,79 @@ enum Style {
     Arcs,
 }
 
-pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
-    let extension = arguments.output.as_deref().and_then(Path::extension).map(|extension| extension.to_string_lossy());
-    let format = match (arguments.format, extension) {
-        (Some(format), _) => format,
-        (None, None) => Format::Text,
-        (None, Some(extension)) => match Format::from_str(&extension, true) {
-            Ok(format) => format,
-            Err(_) => bail!("cannot draw as `.{extension}`; the formats are .txt and .svg"),
-        },
-    };
-    let (sentences, style) = arguments.read()?;
-    let drawing = match (style, format) {
-        (Style::Arcs, Format::Text) => sentences.iter().map(arcs::text).collect::<Result<Vec<_>, _>>()?.join("\n"),
-        (Style::Arcs, Format::Svg) => arcs::svg(sentences.iter().map(|sentence| ("", sentence)))?,
-        (Style::Phrases, _) => {
-            let trees: Vec<Tree> = sentences.iter().map(shown_tree).collect::<Result<_, _>>()?;
-            match format {
-                Format::Text => Vec::from_iter(trees.iter().map(|shown| tree::text(shown, columns()))).join("\n"),
-                Format::Svg => tree::svg(trees.iter().map(|shown| ("", shown))),
-            }
-        }
-    };
-    write_output(arguments.output.as_deref(), &drawing)
+/// What is to be drawn, in one style.
+#[derive(Default)]
+struct Figures {
+    style: Option<Style>,
+    arcs: Vec<Sentence>,
+    trees: Vec<Tree>,
 }
 
-/// A sentence's tree without an outer bracket that has no label.
-fn shown_tree(sentence: &Sentence) -> Result<Tree, Problem> {
-    let mut tree = sentence.bracketed()?.into_owned();
-    Ok(if tree.label.is_empty() && tree.children.len() == 1 { tree.children.remove(0) } else { tree })
+pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
+    let format = drawing_format(arguments.format, arguments.output.as_deref())?;
+    let output = Output::create(arguments.output.as_deref(), arguments.files.iter().chain([&arguments.text.model]))?;
+    let (mut figures, progress) = (Figures { style: arguments.style, ..Figures::default() }, Progress::start());
+    for input in Input::all(&arguments.files) {
+        progress.stage(input.name());
+        let wanted = arguments.first.map_or(usize::MAX, |first| first - figures.arcs.len() - figures.trees.len());
+        for sentence in arguments.parsed(&input, wanted)? {
+            let line = sentence.line;
+            figures.add(sentence).map_err(|why| anyhow::anyhow!("{}:{line}: {why}", input.name()))?;
+        }
+    }
+    let drawing = figures.drawing(format)?;
+    drop(progress);
+    output.write(&drawing)
 }
 
 impl Arguments {
-    /// The sentences, parsed if they come without trees, and the style that each has been checked to suit.
-    fn read(&self) -> anyhow::Result<(Vec<Sentence>, Style)> {
-        let (mut sentences, mut style, mut parser) = (Vec::new(), self.style, None);
-        for input in Input::all(&self.files) {
-            let wanted = self.first.map_or(usize::MAX, |first| first - sentences.len());
-            let with_words =
-                self.text.open(&input)?.filter(|sentence| !sentence.as_ref().is_ok_and(Sentence::is_empty));
-            for sentence in with_words.take(wanted) {
-                let mut sentence = sentence?;
-                let (file, line) = (input.name(), sentence.line);
-                ensure!(sentence.len() <= MAX_WORDS, "{file}:{line}: a drawing has at most {MAX_WORDS} words");
-                if sentence.tree.is_none() && sentence.heads().is_none() {
-                    let parser = match &mut parser {
-                        Some(parser) => parser,
-                        unloaded => unloaded.insert(self.text.parser()?),
-                    };
-                    sentence = self.text.prepared(parser, sentence);
-                    parser.annotate(&mut sentence);
-                }
-                let has_arcs = sentence.bracketed().map_err(|problem| problem.at(file, line))?.marks_heads();
-                let style = *style.get_or_insert(if has_arcs { Style::Arcs } else { Style::Phrases });
-                ensure!(
-                    style == Style::Phrases || sentence.heads().is_some(),
-                    "{file}:{line}: this tree has no heads to draw arcs from"
-                );
-                sentences.push(sentence);
-            }
+    /// An input's first sentences, parsed if they come without trees.
+    fn parsed(&self, input: &Input, most: usize) -> anyhow::Result<Vec<Sentence>> {
+        let sentences = self.text.read(input, most)?;
+        if let Some(long) = sentences.iter().find(|sentence| sentence.len() > MAX_WORDS) {
+            anyhow::bail!("{}:{}: a drawing has at most {MAX_WORDS} words", input.name(), long.line);
         }
-        Ok((sentences, style.unwrap_or(Style::Phrases)))
+        let has_tree = |sentence: &Sentence| sentence.tree.is_some() || sentence.heads().is_some();
+        if sentences.iter().all(has_tree) {
+            return Ok(sentences);
+        }
+        let parser = self.text.parser()?;
+        let with_tree = |mut sentence: Sentence| {
+            if !has_tree(&sentence) {
+                sentence = self.text.prepared(&parser, sentence);
+                parser.annotate(&mut sentence);
+            }
+            sentence
+        };
+        Ok(sentences.into_par_iter().map(with_tree).collect())
+    }
+}
+
+impl Figures {
+    fn add(&mut self, mut sentence: Sentence) -> anyhow::Result<()> {
+        let has_arcs = sentence.tree.as_ref().is_none_or(Tree::marks_heads);
+        if *self.style.get_or_insert(if has_arcs { Style::Arcs } else { Style::Phrases }) == Style::Arcs {
+            ensure!(sentence.heads().is_some(), "this tree has no heads to draw arcs from");
+            sentence.tree_heads()?;
+            self.arcs.push(sentence);
+            return Ok(());
+        }
+        let mut tree = match sentence.tree.take() {
+            Some(tree) => tree,
+            None => sentence.bracketed()?.into_owned(),
+        };
+        let has_blank_wrapper = tree.label.is_empty() && tree.children.len() == 1;
+        self.trees.push(if has_blank_wrapper { tree.children.remove(0) } else { tree });
+        Ok(())
+    }
+
+    fn drawing(&self, format: Format) -> Result<String, Problem> {
+        let width = columns();
+        Ok(match (self.style, format) {
+            (Some(Style::Arcs), Format::Svg) => arcs::svg(self.arcs.iter().map(|sentence| ("", sentence)))?,
+            (Some(Style::Arcs), _) => self.arcs.par_iter().map(arcs::text).collect::<Result<Vec<_>, _>>()?.join("\n"),
+            (_, Format::Svg) => tree::svg(self.trees.iter().map(|shown| ("", shown))),
+            _ => self.trees.par_iter().map(|shown| tree::text(shown, width)).collect::<Vec<_>>().join("\n"),
+        })
     }
 }

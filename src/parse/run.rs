@@ -80,7 +80,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
             let parses = parser.parse(sentence.words(), &search);
             fallbacks.fetch_add(parses.is_fallback.into(), Ordering::Relaxed);
             match format {
-                Format::Brackets => Ok(arguments.brackets(&sentence, &parses)),
+                Format::Brackets => arguments.brackets(&sentence, &parses),
                 Format::Conllu => arguments.dependencies(sentence, &parses, sentval_corpus::Format::Conllu),
                 Format::Anncorra => arguments.dependencies(sentence, &parses, sentval_corpus::Format::Anncorra),
                 Format::Json => Ok(format!("{}\n", record(&sentence, &parses))),
@@ -94,15 +94,19 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
 }
 
 impl Arguments {
-    fn brackets(&self, sentence: &Sentence, parses: &Parses) -> String {
-        let line = |parse: &Parse| match (self.probabilities, parses.log10) {
-            (false, _) => format!("{}\n", parse.tree()),
-            (true, None) => format!("{:.4}\t\t{}\n", parse.log10, parse.tree()),
-            (true, Some(sum)) => format!("{:.4}\t{sum:.4}\t{}\n", parse.log10, parse.tree()),
-        };
+    fn brackets(&self, sentence: &Sentence, parses: &Parses) -> Result<String, Problem> {
+        let mut text = String::new();
+        for parse in &parses.best {
+            if self.probabilities {
+                let sum = parses.log10.map_or_else(String::new, |sum| format!("{sum:.4}"));
+                text += &format!("{:.4}\t{sum}\t", parse.log10);
+            }
+            text += &format!("{}\n", parse.tree()?);
+        }
         // A tree of nothing but traces is copied, so that the output keeps in step with the input.
-        let wordless = sentence.tree.iter().filter(|_| parses.best.is_empty()).map(|tree| format!("{tree}\n"));
-        parses.best.iter().map(line).chain(wordless).chain((self.n_best > 1).then(|| "\n".into())).collect()
+        text.extend(sentence.tree.iter().filter(|_| parses.best.is_empty()).map(|tree| format!("{tree}\n")));
+        text.extend((self.n_best > 1).then_some('\n'));
+        Ok(text)
     }
 
     fn dependencies(
@@ -136,7 +140,7 @@ fn record(sentence: &Sentence, parses: &Parses) -> Value {
     let record_of = |parse: &Parse| {
         let own = &parse.sentence;
         json!({
-            "tree": parse.tree().to_string(),
+            "tree": parse.tree().ok().map(|tree| tree.to_string()),
             "tags": own.column(column::XPOS).or(own.column(column::UPOS)),
             "heads": own.heads(),
             "relations": own.relations(),

@@ -3,18 +3,18 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use clap::ArgGroup;
-use sentval_corpus::{Problem, Sentence, Writer};
+use rayon::prelude::*;
+use sentval_corpus::{Sentence, Writer};
 use sentval_draw::plot::{Plot, Threshold};
 use sentval_parse::select::{Curves, Point, Selection, Simulation};
-use sentval_store::AtomicFile;
 use sentval_text::Input;
 use serde_json::json;
 
 use super::train::{TrainingArguments, read_treebank};
 use super::{TextArguments, folds};
-use crate::model::refuse_overwriting;
+use crate::output::Output;
 use crate::progress::Progress;
 
 /// Pick the sentences most worth annotating, or simulate what that saves
@@ -85,15 +85,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     }
 }
 
-fn written(sentence: &Sentence, format: sentval_corpus::Format) -> Result<String, Problem> {
-    let mut text = String::new();
-    Writer::new(format).write(sentence, &mut text).map(|()| text)
-}
-
 fn select(arguments: &Arguments) -> anyhow::Result<()> {
     let (parser, progress) = (arguments.text.parser()?, Progress::start());
     let read = |input: &Input| -> anyhow::Result<Vec<Sentence>> {
-        arguments.text.open(input)?.map(|sentence| Ok(arguments.text.prepared(&parser, sentence?))).collect()
+        let sentences = arguments.text.read(input, usize::MAX)?;
+        Ok(sentences.into_par_iter().map(|sentence| arguments.text.prepared(&parser, sentence)).collect())
     };
     progress.stage("reading");
     let (inputs, mut pool, mut files, mut annotated) =
@@ -116,16 +112,18 @@ fn select(arguments: &Arguments) -> anyhow::Result<()> {
         }
         let sentence = &mut pool[pick.index];
         tokens += sentence.len();
+        if matches!(arguments.format, Format::Conllu | Format::Brackets) {
+            parser.annotate(sentence);
+        }
+        let written = |format| {
+            let mut text = String::new();
+            let result = Writer::new(format).write(sentence, &mut text);
+            result.map(|()| text).map_err(|problem| problem.at(files[pick.index], sentence.line))
+        };
         let text = match arguments.format {
-            Format::Text => written(sentence, sentval_corpus::Format::Text)?,
-            Format::Conllu | Format::Brackets => {
-                parser.annotate(sentence);
-                let is_conllu = arguments.format == Format::Conllu;
-                written(
-                    sentence,
-                    if is_conllu { sentval_corpus::Format::Conllu } else { sentval_corpus::Format::Brackets },
-                )?
-            }
+            Format::Text => written(sentval_corpus::Format::Text)?,
+            Format::Conllu => written(sentval_corpus::Format::Conllu)?,
+            Format::Brackets => written(sentval_corpus::Format::Brackets)?,
             Format::Json => {
                 let record = json!({
                     "path": files[pick.index],
@@ -145,11 +143,9 @@ fn select(arguments: &Arguments) -> anyhow::Result<()> {
 fn simulate(arguments: &Arguments, test: &Path) -> anyhow::Result<()> {
     ensure!(matches!(arguments.format, Format::Text | Format::Json), "--simulate writes only text or json");
     let (training, test) = (arguments.training.training()?, [test.to_owned()]);
-    let create = |path: &PathBuf| {
-        refuse_overwriting(&[&arguments.files[..], &test].concat(), path)?;
-        AtomicFile::create(path).with_context(|| format!("cannot write {}", path.display()))
-    };
-    let (plot_file, progress) = (arguments.plot.as_ref().map(create).transpose()?, Progress::start());
+    let inputs = arguments.files.iter().chain(&test).chain(arguments.training.inputs());
+    let plot_file = arguments.plot.as_deref().map(|path| Output::create(Some(path), inputs)).transpose()?;
+    let progress = Progress::start();
     let (pool, test) =
         (read_treebank(&arguments.files, &arguments.text.read)?, read_treebank(&test, &arguments.text.read)?);
     let simulation = Simulation { steps: arguments.steps.into(), seeds: arguments.seeds.into() };
@@ -172,10 +168,7 @@ fn simulate(arguments: &Arguments, test: &Path) -> anyhow::Result<()> {
         }
         _ => table(&curves, figure),
     };
-    if let Some(mut file) = plot_file {
-        file.write_all(plot(&curves, figure).as_bytes())?;
-        file.commit()?;
-    }
+    plot_file.map_or(Ok(()), |file| file.write(&plot(&curves, figure)))?;
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 

@@ -88,12 +88,18 @@ struct PcfgArguments {
 }
 
 impl TrainingArguments {
+    /// The files that training reads besides the treebank.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.classes.iter().chain(&self.pcfg.heads)
+    }
+
     pub fn training(&self) -> anyhow::Result<Training> {
         let PcfgArguments { grammars, parents, siblings, stem, ref heads } = self.pcfg;
         let heads = match heads.as_deref().map(Input::new) {
             Some(input) => HeadRules::parse(input.name(), &input.text()?)?,
             None => HeadRules::default(),
         };
+        let classes = self.classes.as_deref().map(open_model).transpose()?;
         Ok(Training {
             method: match self.method {
                 Method::Pcfg => treebank::Method::Pcfg,
@@ -107,14 +113,7 @@ impl TrainingArguments {
                 stemming: stem,
                 heads,
             },
-            classes: self
-                .classes
-                .as_deref()
-                .map(open_model)
-                .transpose()?
-                .as_ref()
-                .map(WordClasses::load)
-                .transpose()?,
+            classes: classes.as_ref().map(WordClasses::load).transpose()?,
         })
     }
 }
@@ -138,10 +137,15 @@ pub fn read_treebank(files: &[PathBuf], read: &ReadArguments) -> anyhow::Result<
 pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let training = arguments.training.training()?;
     let output = arguments.output.as_deref();
-    output.map(|output| refuse_overwriting(&arguments.files, output)).transpose()?;
+    let inputs = Vec::from_iter(arguments.files.iter().chain(arguments.training.inputs()).cloned());
+    output.map(|output| refuse_overwriting(&inputs, output)).transpose()?;
     let (writer, progress) = (output.map(Writer::create).transpose()?, Progress::start());
     progress.stage("reading");
     let sentences = read_treebank(&arguments.files, &arguments.read)?;
+    let longest = training.method.max_training_words();
+    if let count @ 1.. = sentences.iter().filter(|sentence| sentence.len() > longest).count() {
+        progress.log(&format!("left out of training, for having more than {longest} words: {count}"));
+    }
     if let Some(count) = arguments.folds {
         report_folds(&sentences, count.into(), arguments.format, &progress, |train, test| {
             folds::measure(&Parser::train(train, &training)?, test)

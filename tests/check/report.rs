@@ -64,5 +64,5 @@ fn a_fault_is_named_and_leaves_the_old_page() {
         assert!(outcome.status == 2 && outcome.errors.contains(message), "{}", outcome.errors);
         assert_eq!(fs::read(root.path().join("old.html")).unwrap(), b"old");
     }
-    assert!(run(&[("a.txt", b"Fine.")], &["report", "a.txt", "-o", "./a.txt"]).errors.contains("is the text itself"));
+    assert!(run(&[("a.txt", b"Fine.")], &["report", "a.txt", "-o", "./a.txt"]).errors.contains("is an input"));
 }

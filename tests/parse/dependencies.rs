@@ -32,6 +32,19 @@ fn text_comes_back_as_conllu() {
 }
 
 #[test]
+fn a_sentence_too_long_for_brackets_still_has_its_arcs() {
+    let (folder, long) = (trained(), "owls hunt mice ".repeat(3400));
+    let parse = &folder.json("parse run --model model --tokenized --format json", &long)["parses"][0];
+    assert_eq!((parse["heads"].as_array().unwrap().len(), &parse["tree"]), (10_200, &Value::Null));
+    folder.fail("parse run --model model --tokenized --format brackets", &long, ":1: the sentence has more than 10000");
+    let chain = conllu(&Vec::from_iter((0..600).map(|head| format!("a/X/{head}/dep"))).join(" "));
+    assert_eq!(folder.run("parse draw", &chain).lines().count(), 600);
+    let flat = conllu(&format!("a/X/0/root{}", " a/X/1/dep".repeat(1000)));
+    let trained = folder.output("parse train train.conllu - --method dependency --output other", &flat);
+    assert!(String::from_utf8_lossy(&trained.stderr).contains("more than 1000 words: 1"));
+}
+
+#[test]
 fn a_cycle_is_refused_with_its_line() {
     let treebank = clause("owls", "mice") + &conllu("a/X/0/root b/X/3/dep c/X/2/dep");
     Folder::with(&[]).fail(
@@ -67,7 +80,7 @@ fn a_simulation_prints_and_draws_both_curves() {
     assert_eq!(String::from_utf8(folder.read("curves.svg")).unwrap().matches("<circle").count(), 4);
     assert!(folder.run(&format!("{simulate} --steps 2"), "").contains("100.00 ± 0.00"));
     folder.fail(&format!("{simulate} --steps 9"), "", "the pool has 16 trees, but 9 steps need 18");
-    folder.fail(&format!("{simulate} --plot test.conllu"), "", "test.conllu is training data");
+    folder.fail(&format!("{simulate} --plot test.conllu"), "", "test.conllu is an input");
 }
 
 #[test]

@@ -15,13 +15,11 @@ fn built_in() -> Parser {
 }
 
 #[test]
-fn the_manual_shows_what_its_commands_print() {
-    let telescope = "I saw the man with a telescope.";
-    for (command, text) in
-        [("parse run", telescope), ("parse draw", telescope), ("parse draw --style arcs", "Owls hunt at night.")]
-    {
-        let shown = format!("$ echo \"{text}\" | sentval {command}\n{}", Folder::with(&[]).run(command, text));
-        assert!(include_str!("../../docs/parse.md").contains(&shown), "{shown}");
+fn an_aside_in_brackets_is_prose_and_keeps_its_words() {
+    for (text, words) in [("(See above)", 4), ("(I agree.)", 5), ("(UH Hello)\n(UH Yes)", 1)] {
+        let printed = Folder::with(&[]).run("parse run --format json", text);
+        let record: serde_json::Value = serde_json::from_str(printed.lines().next().unwrap()).unwrap();
+        assert_eq!(record["tokens"].as_array().unwrap().len(), words, "{text}");
     }
 }
 

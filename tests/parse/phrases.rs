@@ -42,6 +42,34 @@ fn conllu_comes_back_with_its_other_columns() {
 }
 
 #[test]
+fn enhanced_dependencies_go_with_the_tree_that_they_describe() {
+    let enhanced =
+        ARCS.replace("nsubj\t_", "obj\t2:obj|2.1:obj").replace("3\t.", "2.1\thoot\t_\t_\t_\t_\t_\t_\t2:conj\t_\n3\t.");
+    assert_eq!(trained(ARCS, "pcfg").run("parse run --model model", &enhanced), ARCS);
+}
+
+#[test]
+fn a_tree_may_be_a_single_bracket() {
+    let trees = format!("(UH Yes)\n(S owls hoot)\n{TREES}");
+    let folder = trained(&trees, "pcfg");
+    assert_eq!(folder.run("parse run --model model", "(UH Yes)\n(UH Yes)"), "(UH Yes)\n(UH Yes)\n");
+    assert_eq!(folder.run("parse draw --first 1", &trees), "UH\n │\nYes\n");
+    folder.write("gold", &trees);
+    let figures = folder.json("parse eval gold - --format json", &trees.replace("UH", "RB"));
+    assert_eq!([&figures["valid_sentences"], &figures["gold"], &figures["correct"]], [4, 14, 14]);
+}
+
+#[test]
+fn a_parse_is_never_too_deep_to_be_read() {
+    let chain = |last: &str| format!("{}(N a) {last}{}", "(S ".repeat(40), ")".repeat(40));
+    let folder = Folder::with(&[("text", &"a ".repeat(100))]);
+    folder.run("parse train --grammars 0 --output model", &chain(&chain("(N a)")));
+    let parse = folder.run("parse run --model model --tokenized text", "");
+    assert!(parse.matches("(S").count() > 490, "{parse}");
+    assert_eq!(folder.run("corpus convert --to text", &parse).split_whitespace().count(), 100);
+}
+
+#[test]
 fn the_n_best_come_in_order_and_add_up_to_the_sentence() {
     let folder = trained(TREES, "pcfg --grammars 0");
     let printed = folder.run("parse run --model model --n-best 9 --probabilities", "We saw owls with lenses.");
@@ -101,6 +129,8 @@ fn bad_input_is_named() {
         ("parse run --model trees", "", "trees is not a sentval model"),
         ("parse run --beam 0", "", "use 1e-6 to 0.1"),
         ("parse draw trees --style arcs", "", "trees:1: this tree has no heads"),
+        ("parse draw trees --output ./trees", "", "trees is an input"),
+        ("parse eval trees -", "(S (N a))\n(S (N b) (V))", "<stdin>:2: the bracket `(V)` holds no word"),
         ("parse draw trees --output trees.png", "", "cannot draw as `.png`"),
     ];
     cases.into_iter().for_each(|(command, input, message)| folder.fail(command, input, message));

@@ -1,10 +1,13 @@
 //! Users' text as it appears in a drawing.
 
+use std::borrow::Cow;
+
 use unicode_width::UnicodeWidthStr;
 
 /// The text without the characters that would command a terminal or that XML forbids.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}'), "\u{FFFD}")
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let is_forbidden = |c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}');
+    if text.contains(is_forbidden) { text.replace(is_forbidden, "\u{FFFD}").into() } else { text.into() }
 }
 
 /// How many columns of a terminal the printable text takes.

@@ -1,5 +1,7 @@
 //! Phrase-structure trees, with the root on top and the words in one row.
 
+use std::borrow::Cow;
+
 use sentval_corpus::Tree;
 
 use crate::label::{columns, printable};
@@ -54,13 +56,13 @@ pub fn text(tree: &Tree, max_columns: usize) -> String {
         return outline(tree);
     }
     // From the words upwards, a row of labels and then a row of branches.
-    let mut rows: Vec<Vec<(usize, String)>> = vec![Vec::new(); 2 * root.level + 1];
+    let mut rows: Vec<Vec<(usize, Cow<str>)>> = vec![Vec::new(); 2 * root.level + 1];
     root.visit(0, &mut |node, edge| {
         let label = if node.label.is_empty() { "·".into() } else { printable(node.label) };
         rows[2 * node.level].push((edge + node.centre - columns(&label) / 2, label));
         let centres: Vec<usize> = node.children.iter().map(|(offset, child)| edge + offset + child.centre).collect();
         let Some(&first) = centres.first() else { return };
-        rows[2 * node.level - 1].push((first, branches(edge + node.centre, &centres)));
+        rows[2 * node.level - 1].push((first, branches(edge + node.centre, &centres).into()));
         for (&centre, (_, child)) in centres.iter().zip(&node.children) {
             rows[2 * child.level + 1..2 * node.level - 1].iter_mut().for_each(|row| row.push((centre, "│".into())));
         }
@@ -106,7 +108,7 @@ pub fn outline(tree: &Tree) -> String {
         for (index, child) in tree.children.iter().enumerate() {
             let (branch, below) =
                 if index + 1 == tree.children.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
-            *drawing += &format!("{indent}{branch}");
+            drawing.extend([indent, branch]);
             write(child, &format!("{indent}{below}"), drawing);
         }
     }

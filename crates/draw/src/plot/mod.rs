@@ -25,8 +25,6 @@ const LARGEST: f64 = 1e100;
 pub enum Threshold {
     /// Across the plot at this y.
     Horizontal(f64),
-    /// Up the plot at this x.
-    Vertical(f64),
     /// Where x equals y.
     Diagonal,
     /// Through these points.
@@ -49,7 +47,6 @@ pub struct Plot {
     axes: [String; 2],
     series: Vec<(String, Marks)>,
     included: [Vec<f64>; 2],
-    categories: Vec<String>,
 }
 
 fn are_finite(values: &[f64]) -> bool {
@@ -60,7 +57,7 @@ impl Plot {
     /// An empty plot with the names of its axes.
     pub fn new(title: &str, x: &str, y: &str) -> Self {
         let axes = [x.into(), y.into()];
-        Self { title: title.into(), axes, series: Vec::new(), included: Default::default(), categories: Vec::new() }
+        Self { title: title.into(), axes, series: Vec::new(), included: Default::default() }
     }
 
     fn with(mut self, name: &str, marks: Marks) -> Self {
@@ -87,7 +84,7 @@ impl Plot {
     /// A dashed line in the colour of the text.
     pub fn threshold(self, name: &str, mut threshold: Threshold) -> Self {
         match &mut threshold {
-            Threshold::Horizontal(at) | Threshold::Vertical(at) if !are_finite(&[*at]) => return self,
+            Threshold::Horizontal(at) if !are_finite(&[*at]) => return self,
             Threshold::Through(points) => points.retain(|point| are_finite(point)),
             _ => {}
         }
@@ -106,13 +103,6 @@ impl Plot {
         self
     }
 
-    /// Writes names under x = 0, 1, 2 and so on, in place of numbers.
-    pub fn categories(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.categories = names.into_iter().map(Into::into).collect();
-        let last = self.categories.len() as f64 - 1.0;
-        self.include_x([-0.5, last + 0.5])
-    }
-
     /// An `<svg>` element of 640 by about 400 pixels, without ids or scripts. CSS may scale it.
     pub fn svg(&self) -> String {
         render::svg(self)
@@ -128,7 +118,6 @@ impl Plot {
                 }
                 Marks::Band(ranges) => values.extend(ranges.iter().flat_map(|range| [range[axis], range[2 * axis]])),
                 Marks::Scatter(points) => values.extend(points.iter().map(|(point, _)| point[axis])),
-                Marks::Threshold(Threshold::Vertical(x)) if axis == 0 => values.push(*x),
                 Marks::Threshold(Threshold::Horizontal(y)) if axis == 1 => values.push(*y),
                 Marks::Threshold(_) => {}
             }

@@ -107,7 +107,6 @@ impl Frame {
         let (from, to) = (left.max(low), right.min(high));
         match *threshold {
             Threshold::Horizontal(y) => vec![[left, y], [right, y]],
-            Threshold::Vertical(x) => vec![[x, low], [x, high]],
             Threshold::Diagonal if from < to => vec![[from, from], [to, to]],
             Threshold::Diagonal => Vec::new(),
             Threshold::Through(ref points) => points.clone(),
@@ -118,8 +117,7 @@ impl Frame {
     fn axes(&self, plot: &Plot) -> String {
         let Self { top, bottom, .. } = *self;
         let (mut grid, mut texts) = (String::new(), String::new());
-        let named = plot.categories.iter().enumerate().map(|(number, name)| (number as f64, escaped(name)));
-        for (value, text) in named.chain(self.x.ticks().filter(|_| plot.categories.is_empty())) {
+        for (value, text) in self.x.ticks() {
             let x = self.x.pixel(value);
             grid += &format!("M{x:.1},{top}V{bottom}");
             texts += &format!("<text x=\"{x:.1}\" y=\"{}\">{text}</text>\n", bottom + 17.0);
@@ -154,8 +152,7 @@ pub(super) fn svg(plot: &Plot) -> String {
     }
     let (legend, legend_end) = legend(&groups, 24.0);
     let (top, bottom) = (legend_end + 14.0, legend_end + 14.0 + FRAME_HEIGHT);
-    // With names in place of numbers, a fine step keeps the axis from being widened.
-    let x = Scale::new(plot.values(0).into_iter(), [LEFT, RIGHT], if plot.categories.is_empty() { 8.0 } else { 200.0 });
+    let x = Scale::new(plot.values(0).into_iter(), [LEFT, RIGHT], 8.0);
     let frame = Frame { x, y: Scale::new(plot.values(1).into_iter(), [bottom, top], 6.0), top, bottom };
     let draw = |series| format!("<g {}>\n{}</g>\n", Group::of(series).style(&groups), frame.marks(&series.1));
     let series: String = plot.series.iter().map(draw).collect();

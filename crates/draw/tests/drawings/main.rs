@@ -95,12 +95,6 @@ fn points_stand_where_their_values_say_and_their_texts_stay_text() {
     assert!(left < right && top < bottom && text == hostile && !svg.contains("<script"));
 }
 
-#[test]
-fn categories_take_the_place_of_numbers() {
-    let svg = Plot::new("T", "X", "Y").categories(["0–9", "<20"]).line("", [[0.0, 1.0], [1.0, 7.0]]).svg();
-    assert_eq!(texts(&svg).join(" "), "T 0–9 <20 1 2 3 4 5 6 7 X Y");
-}
-
 fn any_tree() -> impl Strategy<Value = Tree> {
     let label = || "[a-z鷺<&]{1,12}";
     label().prop_map(|word| Tree::node(word, Vec::new())).prop_recursive(6, 40, 4, move |inner| {

@@ -1,10 +1,12 @@
 //! Naming the relation of each arc, with the whole tree in view.
 
+use sentval_tag::simd::vectorized;
+
 use super::features::bucket;
 use super::inventory::{Relations, Side};
 use super::shape::Word;
 use super::votes::Vote;
-use super::weights::{Key, Learner, WIDE, Weights, keys, mix, softmax, vectorized};
+use super::weights::{Key, Learner, WIDE, Weights, keys, mix, softmax};
 
 /// Features look at so many children, and at so many siblings on each side.
 const RELATIVES: usize = 6;

@@ -3,10 +3,12 @@
 
 use std::ops::Range;
 
+use sentval_tag::simd::vectorized;
+
 use super::features;
 use super::tokens::Reading;
 use super::transitions::{Action, LEFT, Link, RIGHT, SLOTS, State, apply, words_of};
-use super::weights::{WIDE, Weights, vectorized};
+use super::weights::{WIDE, Weights};
 
 /// What survives a step.
 #[derive(Clone, Copy, Debug)]

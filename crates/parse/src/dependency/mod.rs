@@ -23,6 +23,7 @@ use inventory::{Relations, Tags};
 use sentval_store::{Store, Writer};
 use sentval_tag::{Tagger, WordClasses};
 use serde::{Deserialize, Serialize};
+pub(crate) use treebank::MAX_WORDS as MAX_TRAINING_WORDS;
 use weights::Table;
 
 use crate::treebank::Error;

@@ -10,7 +10,7 @@ use crate::treebank::Error;
 
 const MAX_RELATIONS: usize = 512;
 /// Lifting the arcs of a sentence takes more than linear time.
-const MAX_WORDS: usize = 1000;
+pub(crate) const MAX_WORDS: usize = 1000;
 /// Arcs of a kind are worth lowering if one in so many was lifted.
 const LIFTED_ONE_IN: usize = 150;
 

@@ -63,13 +63,6 @@ fn place_of(key: Key, weights: usize) -> usize {
     ((u64::from(key) * ((weights - WIDE) / NARROW) as u64) >> 32) as usize * NARROW
 }
 
-/// Runs `work` with the widest instructions that the processor has. It must be `#[inline(always)]`, and so must the
-/// functions that it calls.
-#[inline(always)]
-pub(super) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
-}
-
 #[inline(always)]
 fn add_rows<T: Copy, Sum, const LANES: usize>(weights: &[T], keys: &[Key], scale: f32, scores: &mut [f32; LANES])
 where

@@ -89,7 +89,7 @@ impl Pcfg {
             log10 += states.log10(&derivation, &inside, derivation.root()) + piece.log10_prior;
             sentence_log10 += weighed.log10 + piece.log10_prior;
             is_fallback |= !piece.is_whole;
-            trees.push(self.symbols.tree(&derivation, derivation.root()));
+            trees.push(self.symbols.tree(&derivation));
         });
         let root = if is_fallback { joined(trees) } else { trees.remove(0) };
         let (tree, words) = (self.notation.write(&root, words), tagged.into_iter().map(|(_, word)| word).collect());

@@ -9,7 +9,7 @@
 //! let sentences: Vec<_> = Reader::open(&trees, &ReadOptions::default())?.collect::<Result<_, _>>()?;
 //! let parser = Parser::train(&sentences, &Training::default())?;
 //! let parses = parser.parse(&["owls", "hide"], &Search::default());
-//! assert_eq!(parses.best[0].tree().to_string(), "(S (NP (N owls)) (VP (V hide)))");
+//! assert_eq!(parses.best[0].tree()?.to_string(), "(S (NP (N owls)) (VP (V hide)))");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -9,7 +9,7 @@ use super::headed::with_dependencies;
 use super::hyphens::Hyphens;
 use super::lexicalized::Lexicalized;
 use super::{Error, Parses, Pcfg, PcfgOptions, Search};
-use crate::dependency::DependencyParser;
+use crate::dependency::{DependencyParser, MAX_TRAINING_WORDS};
 
 const SECTION: &str = "parse";
 
@@ -24,6 +24,13 @@ pub enum Method {
     Lexicalized,
     /// A discriminative parser of dependencies, which may cross. It reads phrases through the head rules.
     Dependency,
+}
+
+impl Method {
+    /// Training leaves out a sentence with more words.
+    pub fn max_training_words(self) -> usize {
+        if self == Self::Dependency { MAX_TRAINING_WORDS } else { usize::MAX }
+    }
 }
 
 /// What to train.
@@ -109,11 +116,6 @@ impl Parser {
             Model::Lexicalized(model) => model.save(writer),
             Model::Dependency(model) => model.save(writer),
         }
-    }
-
-    /// Its sort.
-    pub fn method(&self) -> Method {
-        self.description.method
     }
 
     /// The PCFG that it is or that it prunes with.

@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 
-use sentval_corpus::{Sentence, Tree, column};
+use sentval_corpus::{BLANK, Problem, Sentence, Tree, column};
 use sentval_tag::Decoding;
+
+/// The column of CoNLL-U with the enhanced dependencies.
+const ENHANCED: &str = "deps";
 
 /// How to search.
 #[derive(Clone, Copy, Debug)]
@@ -37,19 +40,22 @@ pub struct Parse {
 }
 
 impl Parse {
-    /// Its tree in brackets.
-    ///
-    /// # Panics
-    /// If its heads have been changed so that they make no tree.
-    pub fn tree(&self) -> Cow<'_, Tree> {
-        self.sentence.bracketed().expect("a parse is a tree")
+    /// Its tree in brackets. Only dependencies can fail to become one, by having too many words.
+    pub fn tree(&self) -> Result<Cow<'_, Tree>, Problem> {
+        self.sentence.bracketed()
     }
 
-    /// Gives its columns and its tree to a sentence with the same words, which keeps its other columns.
+    /// Gives its columns and its tree to a sentence with the same words. That keeps its other columns, but loses any
+    /// enhanced dependencies and their empty nodes, which describe the old tree.
     pub fn fill(&self, sentence: &mut Sentence) {
         for own in self.sentence.columns().iter().filter(|own| own.name != column::FORM) {
             sentence.set(&own.name, &own.values);
         }
+        if sentence.column(ENHANCED).is_some_and(|arcs| arcs.iter().any(|arc| arc != BLANK)) {
+            sentence.set(ENHANCED, std::iter::repeat_n(BLANK, sentence.len()));
+        }
+        let is_empty_node = |row: &str| row.trim_start_matches(|digit: char| digit.is_ascii_digit()).starts_with('.');
+        sentence.extra_rows.retain(|row| !is_empty_node(&row.text));
         sentence.tree.clone_from(&self.sentence.tree);
     }
 }

@@ -174,7 +174,7 @@ impl Pcfg {
     }
 
     /// A longer sentence is parsed in pieces: [`MAX_WORDS`], or fewer if the grammar is very large.
-    pub fn max_words(&self) -> usize {
+    fn max_words(&self) -> usize {
         (2 * MAX_CHART_BYTES / self.index.cell_bytes()).isqrt().clamp(2, MAX_WORDS)
     }
 
@@ -274,9 +274,7 @@ impl Pcfg {
         self.for_each_piece(&self.tokens(words, search.beam), search.beam, |piece| {
             let (weighed, count) = (self.weigh(&piece.forest), if piece.is_whole { search.count.max(1) } else { 1 });
             let choice = choose(&piece.forest, &weighed, &Search { count, ..*search });
-            let tree = |(derivation, log10): &(Forest, f64)| {
-                (self.symbols.tree(derivation, derivation.root()), log10 + piece.log10_prior)
-            };
+            let tree = |(derivation, log10): &(Forest, f64)| (self.symbols.tree(derivation), log10 + piece.log10_prior);
             // Derivations that differ only in their heads are one tree, unless trees show their heads.
             let mut seen = HashSet::default();
             let is_new =

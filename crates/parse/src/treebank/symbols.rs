@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use sentval_corpus::Tree;
 use serde::{Deserialize, Serialize};
 
 use super::Error;
@@ -13,6 +14,8 @@ use super::headed::Headed;
 use super::rules::ON_LEFT;
 
 const MAX_SYMBOLS: usize = 20_000;
+/// This leaves room for the last phrase, its tags, and the two brackets of a fall-back.
+const MAX_LEVELS: usize = Tree::MAX_DEPTH - 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -178,19 +181,35 @@ impl Symbols {
         Some(steps.len() as u32)
     }
 
-    /// The tree below a node of a derivation.
-    pub fn tree(&self, derivation: &Forest, node: usize) -> Headed {
-        let mut tree = Headed::tag(self.label_of(derivation.nodes[node].symbol));
+    /// The tree of a derivation. What would lie deeper than a reader of trees allows is only its tags.
+    pub fn tree(&self, derivation: &Forest) -> Headed {
+        self.subtree(derivation, derivation.root(), MAX_LEVELS)
+    }
+
+    fn subtree(&self, derivation: &Forest, node: usize, levels: usize) -> Headed {
+        let Node { symbol, start, end } = derivation.nodes[node];
+        let mut tree = Headed::tag(self.label_of(symbol));
+        if levels == 0 && usize::from(symbol) >= self.tags {
+            let is_tag_below = |tag: &&Node| usize::from(tag.symbol) < self.tags && (start..end).contains(&tag.start);
+            let mut tags = Vec::from_iter(derivation.nodes[1..].iter().filter(is_tag_below));
+            tags.sort_by_key(|tag| tag.start);
+            tree.children.extend(tags.iter().map(|tag| Headed::tag(self.label_of(tag.symbol))));
+            return tree;
+        }
         let (mut edge, mut right) = (derivation.only_edge(node), Vec::new());
         while edge.head != NOTHING {
             let (head, dependent) = (edge.head as usize, edge.dependent as usize);
             if edge.dependent != NOTHING {
                 let is_left = derivation.nodes[dependent].start < derivation.nodes[head].start;
-                if is_left { &mut tree.children } else { &mut right }.push(self.tree(derivation, dependent));
+                if is_left { &mut tree.children } else { &mut right }.push(self.subtree(
+                    derivation,
+                    dependent,
+                    levels - 1,
+                ));
             }
             if !self.all[usize::from(derivation.nodes[head].symbol)].is_partial() {
                 tree.head = tree.children.len();
-                tree.children.push(self.tree(derivation, head));
+                tree.children.push(self.subtree(derivation, head, levels - 1));
                 break;
             }
             edge = derivation.only_edge(head);

@@ -99,7 +99,7 @@ fn any_words_get_a_tree_with_one_root() {
         for parse in &parses.best {
             let heads = parse.sentence.tree_heads().unwrap();
             assert!(heads.iter().zip(parse.sentence.relations()).all(|(&head, name)| (head == 0) == (name == "root")));
-            assert!(parse.tree().tagged_words().len() == length && (-1e9..=0.0).contains(&parse.log10));
+            assert!(parse.tree().unwrap().tagged_words().len() == length && (-1e9..=0.0).contains(&parse.log10));
         }
     }
     assert!(parser.parse(&[""; 0], &Search::default()).best.is_empty());

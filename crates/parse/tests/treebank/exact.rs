@@ -103,8 +103,12 @@ fn check_against_brute_force(method: Method, grammars: usize, weigh: impl Fn(&Pa
             // With states, only the trees that an approximation ranks high get their exact probabilities.
             let is_exact = grammars == 0 || all.len() <= 60;
             for (parse, expected) in parses.best.iter().zip(ranked) {
-                assert!(!is_exact || (parse.log10 - expected).abs() < TOLERANCE, "seed {seed}: {}", parse.tree());
-                assert!((parse.log10 - all[&parse.tree().to_string()]).abs() < TOLERANCE);
+                assert!(
+                    !is_exact || (parse.log10 - expected).abs() < TOLERANCE,
+                    "seed {seed}: {}",
+                    parse.tree().unwrap()
+                );
+                assert!((parse.log10 - all[&parse.tree().unwrap().to_string()]).abs() < TOLERANCE);
             }
         }
     }

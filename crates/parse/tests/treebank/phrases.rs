@@ -22,7 +22,7 @@ const ARCS: &str = "1\tराम\t_\tPROPN\t_\t_\t4\tnsubj\t_\t_
 
 fn likeliest(parser: &Parser, text: &str) -> String {
     let search = Search { decoding: Decoding::Path, ..Search::default() };
-    parser.parse(&Vec::from_iter(text.split(' ')), &search).best[0].tree().to_string()
+    parser.parse(&Vec::from_iter(text.split(' ')), &search).best[0].tree().unwrap().to_string()
 }
 
 fn saved(parser: &Parser) -> Vec<u8> {
@@ -67,7 +67,7 @@ fn unary_cycles_are_learned() {
     let parser = train(&trees.join("\n"), Method::Pcfg, with_grammars(0));
     for (tree, words) in trees.iter().zip([&["a"][..], &["a", "a"]]) {
         let parses = parser.parse(words, &Search { count: 100, ..Search::default() });
-        assert!(parses.best.iter().any(|parse| parse.tree().to_string() == *tree), "{tree}");
+        assert!(parses.best.iter().any(|parse| parse.tree().unwrap().to_string() == *tree), "{tree}");
     }
 }
 
@@ -95,8 +95,11 @@ fn every_sentence_gets_a_tree_over_its_words() {
         for (words, is_fallback) in [(&long[..], true), (&["."], true), (&odd[..2], true), (&long[..6], false)] {
             let parses = parser.parse(words, &Search { count: 3, ..Search::default() });
             let (parse, marked) = (&parses.best[0], format!("( ({FALLBACK} "));
-            assert_eq!((parses.is_fallback, parse.tree().to_string().starts_with(&marked)), (is_fallback, is_fallback));
-            assert_eq!(parse.tree().tagged_words().len(), words.len());
+            assert_eq!(
+                (parses.is_fallback, parse.tree().unwrap().to_string().starts_with(&marked)),
+                (is_fallback, is_fallback)
+            );
+            assert_eq!(parse.tree().unwrap().tagged_words().len(), words.len());
             assert!(parse.log10.is_finite() && parse.sentence.tree_heads().is_ok());
             let analysis = parser.pcfg().unwrap().analyse(words);
             assert!(

@@ -60,7 +60,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
         let _ = writeln!(io::stderr(), "sentval: a request failed on a fault at {place}");
     }));
-    let _ = writeln!(io::stderr(), "sentval: serving at http://{}/", server.address()?);
+    // In one write, since a script may be waiting to read the port.
+    let _ = io::stderr().write_all(format!("sentval: serving at http://{}/\n", server.address()?).as_bytes());
     server.run();
     Ok(Status::Fine)
 }

@@ -12,6 +12,9 @@ use sentval_text::{Document, Format, Input, Sentence};
 use super::Arguments;
 use super::report::Report;
 
+/// Documents that people bring and that no reader takes. As plain text some would be misread with no error.
+const UNREAD_EXTENSIONS: [&str; 6] = ["doc", "epub", "odt", "pages", "pdf", "rtf"];
+
 /// One document to check.
 pub struct Job {
     pub input: Input,
@@ -80,6 +83,10 @@ impl<'a> Planner<'a> {
                     report.tally.excluded += 1
                 }
                 Ok((_, _, Some(path))) if !seen.insert(fs::canonicalize(path).unwrap_or(path.into())) => {}
+                Ok((_, input, Some(path))) if self.arguments.input_format.is_none() && is_unread(path) => {
+                    let advice = "this kind of document is not read; save it as .docx or as plain text";
+                    report.fail(format_args!("{}: {advice}", input.name()))
+                }
                 Ok((_, _, None)) if self.arguments.interactive => anyhow::bail!("--interactive needs files to fix"),
                 Ok((config, input, _)) => jobs.push(self.job(input.clone(), config.clone())?),
             }
@@ -102,4 +109,8 @@ impl<'a> Planner<'a> {
         }
         Ok(self.engines[&config.model].clone())
     }
+}
+
+fn is_unread(path: &Path) -> bool {
+    path.extension().is_some_and(|own| UNREAD_EXTENSIONS.iter().any(|unread| own.eq_ignore_ascii_case(unread)))
 }

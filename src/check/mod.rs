@@ -8,11 +8,12 @@ mod report;
 mod tally;
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
 use rayon::prelude::*;
+use sentval_project::BASELINE_FILE;
 use sentval_text::Format;
 
 use crate::Status;
@@ -79,6 +80,11 @@ impl Arguments {
     fn paths(&self) -> Vec<PathBuf> {
         let default = if io::stdin().is_terminal() || self.interactive { "." } else { "-" };
         if self.paths.is_empty() { vec![default.into()] } else { self.paths.clone() }
+    }
+
+    fn baseline_to_write(&self) -> Option<&Path> {
+        let named = self.write_baseline.as_ref()?;
+        Some(named.as_deref().or(self.baseline.as_deref()).unwrap_or(Path::new(BASELINE_FILE)))
     }
 }
 

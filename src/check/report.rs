@@ -1,9 +1,9 @@
 //! What becomes of each review: the baseline, the output and the exit status.
 
+use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
-use std::path::Path;
 
-use sentval_project::{BASELINE_FILE, Baseline, Review};
+use sentval_project::{Baseline, Review};
 
 use super::Arguments;
 use super::jobs::Job;
@@ -25,9 +25,8 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(arguments: &'a Arguments) -> anyhow::Result<Self> {
-        let baseline = match (&arguments.write_baseline, arguments.baseline.as_deref()) {
-            (Some(named), read) => {
-                let path = named.as_deref().or(read).unwrap_or(Path::new(BASELINE_FILE));
+        let baseline = match (arguments.baseline_to_write(), arguments.baseline.as_deref()) {
+            (Some(path), _) => {
                 let hint =
                     "the baseline's name comes straight after --write-baseline, and the paths to check before it";
                 Some(Baseline::read_or_start(path).map_err(|error| anyhow::anyhow!("{error}; {hint}"))?)
@@ -49,7 +48,7 @@ impl<'a> Report<'a> {
     }
 
     /// Reports an input that could not be checked. A broken configuration is named once, not for each of its files.
-    pub fn fail(&mut self, error: &sentval_project::Error) {
+    pub fn fail(&mut self, error: impl Display) {
         let message = error.to_string();
         if !self.failures.contains(&message) {
             self.tell(message.clone());
@@ -81,7 +80,7 @@ impl<'a> Report<'a> {
         for review in reviews {
             match review {
                 Ok(review) => self.passage(job, review)?,
-                Err(error) => self.fail(&error),
+                Err(error) => self.fail(error),
             }
         }
         self.tally.files_with_findings += usize::from(self.tally.kinds.total() > before);
@@ -113,9 +112,13 @@ impl<'a> Report<'a> {
         let Self { arguments, mut out, printer, baseline, failures, progress, tally } = self;
         drop(progress);
         printer.map_or(Ok(()), |mut printer| printer.finish(&mut out, &failures))?;
+        match baseline.zip(arguments.baseline_to_write()) {
+            Some((baseline, path)) if path == "-" => out.write_all(baseline.into_text().as_bytes())?,
+            Some((baseline, _)) => baseline.write()?,
+            None => {}
+        }
         out.flush()?;
         let accepts = arguments.write_baseline.is_some();
-        baseline.filter(|_| accepts).map_or(Ok(()), Baseline::write)?;
         if !arguments.quiet && !arguments.lines && (tally.files > 0 || failures.is_empty()) {
             let _ = writeln!(io::stderr(), "{}", tally.summary(arguments, failures.len()));
         }

@@ -117,17 +117,26 @@ fn threads_and_the_way_a_file_is_saved_change_nothing() {
 
 #[test]
 fn bad_files_are_named_and_the_others_are_still_checked() {
-    let files: [(&str, &[u8]); 4] = [
+    let files: [(&str, &[u8]); 5] = [
+        ("letter.RTF", b"{\\rtf1 Fine.\\par}"),
         ("empty.txt", b""),
         ("image.png", b"\x89PNG\r\n\0\0"),
         ("latin.txt", b"Fine.\ncaf\xE9\n"),
         ("last.txt", b"I dont know."),
     ];
     assert_eq!(run(&files, &["check", "empty.txt"]).status, 0);
-    let outcome = run(&files, &["check", "-q", "--format", "short", "gone.txt", "image.png", "latin.txt", "last.txt"]);
+    let outcome = run(
+        &files,
+        &["check", "-q", "--format", "short", "letter.RTF", "gone.txt", "image.png", "latin.txt", "last.txt"],
+    );
     assert_eq!(outcome.status, 2);
     assert!(outcome.out.starts_with("last.txt:1:3: "), "{}", outcome.out);
-    let causes = ["gone.txt: ", "image.png:1: this is a binary file", "latin.txt:2: this is not UTF-8"];
+    let causes = [
+        "letter.RTF: this kind of document is not read",
+        "gone.txt: ",
+        "image.png:1: this is a binary file",
+        "latin.txt:2: this is not UTF-8",
+    ];
     assert_eq!(outcome.errors.lines().count(), causes.len());
     assert!(outcome.errors.lines().zip(causes).all(|(line, cause)| line.contains(cause)), "{}", outcome.errors);
 }
@@ -282,6 +291,8 @@ fn a_baseline_lets_only_new_findings_fail() {
         |folder: &str, args: &[&str]| run_in(&root.path().join(folder), &[&["check", "--fast"], args].concat(), "");
     assert_eq!(check("", &[".", "--write-baseline"]).status, 0);
     assert_eq!(check("", &["b.md", "--write-baseline"]).status, 0);
+    let written = fs::read_to_string(root.path().join("sentval-baseline.jsonl")).unwrap();
+    assert_eq!(check("", &[".", "--write-baseline", "-"]).out, written);
     fs::write(root.path().join("docs/a.md"), "# News\n\nWe did not\nrecieve your letter.\n").unwrap();
     let outcome = check("docs", &["..", "--baseline", "../sentval-baseline.jsonl"]);
     assert_eq!((outcome.status, &*outcome.errors), (0, "No new findings in 2 files; 2 in the baseline.\n"));
@@ -319,6 +330,24 @@ fn sarif_and_github_give_places_and_escape_names() {
         let log = records(&self::run(&[("a.md", &WRONG.repeat(count))], &["check", ".", "--format", "sarif"]).out);
         assert_eq!(log[0]["runs"][0]["results"].as_array().unwrap().len(), count);
     }
+}
+
+#[test]
+fn sarif_has_a_rule_for_each_result_and_fixes_that_mend_the_file() {
+    let source = "🙂 It is *beutiful*, and she\r\nhave two cats. Open the the gate. We did not recieve it.\r\n";
+    let log = records(&run(&[("a.md", source.as_bytes())], &["check", "a.md", "--format", "sarif"]).out).remove(0);
+    let (run, mut lines) =
+        (&log["runs"][0], source.lines().map(|line| line.chars().collect()).collect::<Vec<Vec<_>>>());
+    for result in run["results"].as_array().unwrap().iter().rev() {
+        let rule = &run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
+        assert!(rule["id"] == result["ruleId"] && rule["shortDescription"]["text"].is_string(), "{result}");
+        let replacement = &result["fixes"][0]["artifactChanges"][0]["replacements"][0];
+        let [line, start, end] = ["startLine", "startColumn", "endColumn"]
+            .map(|key| replacement["deletedRegion"][key].as_u64().unwrap() as usize - 1);
+        lines[line].splice(start..end, replacement["insertedContent"]["text"].as_str().unwrap().chars());
+    }
+    let mended: Vec<String> = lines.into_iter().map(String::from_iter).collect();
+    assert_eq!(mended, ["🙂 It is *beautiful*, and she", "has two cats. Open the gate. We did not receive it."]);
 }
 
 #[test]

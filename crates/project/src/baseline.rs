@@ -121,8 +121,14 @@ impl Baseline {
         review.findings().for_each(|found| entries.add(Entry::of(found.sentence, found.finding)));
     }
 
-    /// Writes the file, without the entries of documents that are gone.
+    /// Writes the file.
     pub fn write(self) -> Result<()> {
+        let path = self.path.clone();
+        write_atomically(&path, self.into_text()).map_err(Error::io(&path))
+    }
+
+    /// What the file is to hold, without the entries of documents that are gone.
+    pub fn into_text(self) -> String {
         let (folder, mut text) = (self.folder(), String::new());
         for (path, entries) in self.documents.into_iter().filter(|(path, _)| path == "-" || folder.join(path).exists())
         {
@@ -131,7 +137,7 @@ impl Baseline {
                 text.push('\n');
             }
         }
-        write_atomically(&self.path, text).map_err(Error::io(&self.path))
+        text
     }
 
     fn folder(&self) -> PathBuf {

@@ -26,6 +26,7 @@ mod kinds;
 mod language;
 mod memo;
 mod names;
+mod ornaments;
 mod quotations;
 mod record;
 mod review;

@@ -6,7 +6,7 @@ use sentval_check::{Edit, Finding, Verdict};
 use sentval_text::{Format, Passage, Sentence, Token};
 
 use crate::directives::Silences;
-use crate::{Config, Warning, clipped, language, names, terms};
+use crate::{Config, Warning, clipped, language, names, ornaments, terms};
 
 /// What there is to say about a passage.
 #[derive(Debug)]
@@ -92,6 +92,9 @@ impl Config {
             is_foreign || silences.cover(&sentence.source_span(0..sentence.text.len()))
         };
         let skipped = passage.sentences.extract_if(.., is_skipped).collect();
+        if passage.format != Format::Lines {
+            passage.sentences.iter_mut().for_each(ornaments::set_aside);
+        }
         foreign_paragraphs.dedup();
         let (warnings, foreign_paragraphs) = (silences.warnings, foreign_paragraphs.len());
         Selection(Review { passage, verdicts: Vec::new(), skipped, foreign_paragraphs, warnings })
@@ -110,11 +113,12 @@ impl Config {
         }
         for (sentence, verdict) in passage.sentences.iter().zip(&mut verdicts) {
             verdict.findings.retain(|finding| {
+                let found = Found::new(&passage.source, sentence, finding);
                 let touches_other_script = || language::has_other_script(&sentence.text[around(sentence, finding)]);
                 !(self.disabled.contains(&finding.kind)
-                    || silences.hide(&finding.kind, &sentence.source_span(finding.span.clone()))
+                    || silences.hide(&finding.kind, &found.span)
                     || self.vouches_for(sentence, finding)
-                    || is_document && clipped::may_cause(sentence, finding)
+                    || is_document && clipped::may_cause(&found)
                     || is_english && finding.kind != "spelling" && touches_other_script())
             });
         }
@@ -162,17 +166,21 @@ impl Review {
     /// The findings of one sentence of the passage.
     pub fn findings_in(&self, index: usize) -> impl Iterator<Item = Found<'_>> {
         let (source, sentence) = (&*self.passage.source, &self.passage.sentences[index]);
-        let findings = self.verdicts[index].findings.iter();
-        findings.map(move |finding| Found {
-            source,
-            sentence,
-            finding,
-            span: sentence.source_span(finding.span.clone()),
-        })
+        self.verdicts[index].findings.iter().map(move |finding| Found::new(source, sentence, finding))
     }
 }
 
 impl<'a> Found<'a> {
+    fn new(source: &'a str, sentence: &'a Sentence, finding: &'a Finding) -> Self {
+        Self { source, sentence, finding, span: sentence.source_span(finding.span.clone()) }
+    }
+
+    /// Whether it is all that a link or a stretch of emphasis holds, as a term or an example is.
+    pub(crate) fn is_set_apart(&self) -> bool {
+        self.source[..self.span.start].ends_with(['*', '_', '>', '{', '['])
+            && self.source[self.span.end..].starts_with(['*', '_', '<', '}', ']'])
+    }
+
     /// The prose that is wrong, without markup.
     pub fn text(&self) -> &'a str {
         &self.sentence.text[self.finding.span.clone()]

@@ -67,11 +67,8 @@ fn is_slip(wrong: &str, fix: &str) -> bool {
 
 /// Whether the word is not a name or a number, and is not set apart by markup as a term or an example is.
 fn is_plain_wording(found: &Found<'_>) -> bool {
-    let Found { source, finding, span, .. } = found;
-    let is_set_apart = source[..span.start].ends_with(['*', '_', '>', '{', '['])
-        && source[span.end..].starts_with(['*', '_', '<', '}', ']']);
     let may_be_name = found.text().contains(char::is_uppercase);
-    !(may_be_name || is_set_apart || is_among(finding.fixes[0].trim_end_matches('s'), NUMBERS))
+    !(may_be_name || found.is_set_apart() || is_among(found.finding.fixes[0].trim_end_matches('s'), NUMBERS))
 }
 
 fn is_among(word: &str, list: &str) -> bool {

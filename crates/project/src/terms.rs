@@ -9,7 +9,9 @@ use crate::review::token_range;
 use crate::words::key;
 
 /// A repeated word stays a misspelling if the checker is this sure of it on average, and it is near its fix.
-const LIKELY_MISSPELLING: f32 = 0.9;
+pub(crate) const LIKELY_MISSPELLING: f32 = 0.9;
+/// Nearly any word of up to so many letters is near another.
+const SHORT_LETTERS: usize = 4;
 
 /// The word whose spelling a finding doubts.
 pub(crate) fn doubted_word<'a>(sentence: &'a Sentence, finding: &Finding) -> Option<&'a str> {
@@ -48,13 +50,16 @@ struct Usage {
 
 impl Usage {
     /// Whether the word is one of the document's own terms, and a finding of this kind on it a false alarm.
-    fn clears(&self, kind: &str) -> bool {
+    fn clears(&self, word: &str, kind: &str) -> bool {
+        let is_in_code_too = self.uses > 2 && self.in_code > 0;
         let is_likely_slip = self.is_near_its_fix && self.confidence >= LIKELY_MISSPELLING * self.findings as f32;
         match kind {
+            "spelling" if is_in_code_too && word.chars().count() <= SHORT_LETTERS => true,
             "spelling" | "word-boundary" => self.uses > 1 && !is_likely_slip,
             "confused-word" => self.uses > 2 && !is_likely_slip,
+            "capital" if word.starts_with(char::is_uppercase) => self.capitalised > 1 && is_in_code_too,
             // Some programs' names are written small even at the start of a sentence.
-            "capital" => self.capitalised == 0 && self.opening_small > 0 && self.uses > 2 && self.in_code > 0,
+            "capital" => self.capitalised == 0 && self.opening_small > 0 && is_in_code_too,
             _ => false,
         }
     }
@@ -74,7 +79,9 @@ pub(crate) fn pass_repeated(sentences: &[Sentence], verdicts: &mut [Verdict]) {
     }
     count_uses(sentences, &mut usages);
     for (sentence, verdict) in sentences.iter().zip(verdicts) {
-        verdict.findings.retain(|one| term(sentence, one).is_none_or(|word| !usages[&stem(word)].clears(&one.kind)));
+        verdict
+            .findings
+            .retain(|one| term(sentence, one).is_none_or(|word| !usages[&stem(word)].clears(word, &one.kind)));
     }
 }
 

@@ -9,8 +9,10 @@ use foldhash::HashMap;
 pub(crate) enum Listed {
     /// An abbreviation that never ends a sentence: "Dr.".
     NeverLast,
-    /// An abbreviation that can: "etc.".
+    /// An abbreviation that can, though a name often follows it: "U.S.".
     MayBeLast,
+    /// One that does whenever a capital follows: "etc.".
+    OftenLast,
     /// An abbreviation only when a number follows: "No. 5".
     BeforeNumber,
 }
@@ -21,6 +23,7 @@ static WORDS: LazyLock<HashMap<&str, Listed>> = LazyLock::new(|| {
         match line {
             "[never-last]" => class = Listed::NeverLast,
             "[may-be-last]" => class = Listed::MayBeLast,
+            "[often-last]" => class = Listed::OftenLast,
             "[before-number]" => class = Listed::BeforeNumber,
             _ => words.extend(line.split_whitespace().map(|word| (word, class))),
         }

@@ -145,7 +145,8 @@ fn fill(lines: &mut Lines, format: Format, source: &mut String) -> Result<bool, 
             Format::Lines | Format::Plain if source.len() >= PASSAGE_BYTES => return Ok(true),
             _ if source.len() > MAX_MARKUP_BYTES => {
                 source.clear();
-                return Err(lines.error(Problem::TooLarge { what: "document", limit: MAX_MARKUP_BYTES }));
+                let problem = Problem::TooLarge { what: "document", limit: MAX_MARKUP_BYTES };
+                return Err(Error { line: None, ..lines.error(problem) });
             }
             _ => {}
         }

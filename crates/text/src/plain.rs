@@ -31,6 +31,7 @@ pub(crate) fn paragraphs(source: &str, at_top: bool) -> Vec<(usize, Paragraph)> 
         let start = end - content.len();
         let wrapped = previous.filter(|&(before, _)| item.is_none() && continues(before, content));
         match (wrapped, paragraphs.last_mut()) {
+            (Some((before, _)), Some(_)) if ends_inside_word(before) => {}
             (Some((_, previous_end)), Some((_, paragraph))) => paragraph.push(" ", previous_end..start),
             _ => {
                 let role = if item.is_some() { Role::Fragment } else { Role::Body };
@@ -74,6 +75,11 @@ fn after_list_marker(line: &str) -> Option<&str> {
     });
     let bullet = matches!(marker, "-" | "*" | "+" | "•" | "◦" | "▪") || marker.bytes().all(|byte| byte == b'#');
     (numbered || bullet).then(|| rest.trim_start())
+}
+
+/// Whether a line is wrapped at a hyphen, as in "well-known".
+fn ends_inside_word(line: &str) -> bool {
+    line.strip_suffix('-').is_some_and(|before| before.ends_with(char::is_alphabetic))
 }
 
 /// Whether `line` goes on from the line `before`: it starts in mid-sentence, or its first word did not fit there.

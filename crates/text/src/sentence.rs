@@ -110,9 +110,10 @@ fn ends_at(text: &str, tokens: &[Token], at: usize) -> Option<usize> {
     let (lower_case, enclosed) = (word.starts_with(char::is_lowercase), length > at + 1);
     let ends = match mark {
         _ if word.starts_with([',', ';', ':', '.', ')', '!', '?']) => false,
-        _ if tokens[at].kind == TokenKind::Word => {
-            abbreviation(&mark[..mark.len() - 1]) == Some(Listed::MayBeLast) && opens_sentence(word)
-        }
+        _ if tokens[at].kind == TokenKind::Word => match abbreviation(&mark[..mark.len() - 1]) {
+            Some(Listed::OftenLast) => next.kind == TokenKind::Word && word.starts_with(char::is_uppercase),
+            class => class == Some(Listed::MayBeLast) && opens_sentence(word),
+        },
         // A number that opens a sentence labels it.
         "." if at == 1 && tokens[0].kind == TokenKind::Number => false,
         // Before a small letter, a short word may be an abbreviation that is not listed.

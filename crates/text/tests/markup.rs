@@ -151,6 +151,7 @@ fn latex_keeps_sentences_whole_around_its_commands() {
             ("We ran \\toolname, as before \\autocite[ch.~2]{key}.", "We ran §, as before."),
             ("Take an $n$ by \\(m\\) grid and an \\gls{api}.", "Take an § by § grid and an §."),
             ("\\documentclass{teh}\n\\title{A b}\n\\begin{document}\nText.\n\\end{document}\nteh {", "-A b|Text."),
+            ("\\title[teh]{A b}\n\\begin{document}\n\\abstract{We did it.}\\end{document}", "-A b|We did it."),
             ("Na\\\"{\\i}ve caf\\'e, ``so'' 5\\% --- un% teh\n  done.", "Naïve café, \"so\" 5% — undone."),
             (
                 "So\n\\begin{equation} x. \\label{a}\\end{equation}\nThen \\[ y \\] where it ends.",

@@ -75,7 +75,7 @@ fn sentences_end_where_a_reader_stops() {
         &["Dr. J. R. Okafor lives in the U.S. now.", "She left the U.K.", "The move took 3.5 days."],
         &["Bring approx. two litres, incl. some for tea.", "See Fig. 3 and No. 5.", "I said no.", "Nobody asked."],
         &["“Why?” he asked.", "“Because I can.”", "(She could.)", "Really?!", "Yes."],
-        &["Pens, ink, etc. are cheap.", "We sell pens, ink, etc.", "They are cheap."],
+        &["Pens, ink, etc. are cheap.", "We sell pens, ink, etc.", "Buy some."],
         &["Well... maybe not.", "Open main.rs.", "`make` builds it."],
         &["I went home.", "then I slept."],
         &["यह डॉ. एस.के. राव का घर है।", "वह पेड़ है |", "यह फल है॥", "वह फूल है।"],
@@ -93,6 +93,7 @@ fn plain_text_joins_wrapped_lines_but_not_headings_or_lists() {
         ["A short title", "The ferry that leaves every morning goes to Oslo and comes back.", "one key", "two keys"];
     assert_eq!(texts(source, Format::Plain), expected);
     assert_eq!(Passage::new(source, Format::Plain).sentences[2].role, Role::Fragment);
+    assert_eq!(texts("It is a well-\n  known port -\nor was.", Format::Plain), ["It is a well-known port - or was."]);
 }
 
 #[test]

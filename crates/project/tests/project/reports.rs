@@ -70,6 +70,7 @@ kinds! {
     regional_words_pass, Plain: ["The flat cost two crore rupees."];
 
     places_do_not_drift_after_emoji, Markdown: ["☀️ 🙂\n\n☀️ 🙂 It is [beutiful→beautiful].", "𝐀 team is [beutiful→beautiful]."];
+    what_stands_around_a_sentence_hides_no_error, Plain: ["☀️ 🙂 We [is→are] late.", "→ She [have→has] two cats.", "(She [have→has] two cats.)"];
     a_span_covers_the_invisible_characters_of_its_word, Plain: ["It is a [beu\u{AD}tiful→beautiful] day 👩\u{200D}🌾."];
 }
 

@@ -94,6 +94,35 @@ fn what_code_stands_for_and_what_an_item_leaves_out_cause_no_findings() {
 }
 
 #[test]
+fn the_habits_of_manuals_cause_no_findings() {
+    let table = [
+        ("Adds", "verb-form", 0.9, "Adding"),
+        ("Add", "verb-form", 0.9, "Adding"),
+        ("as", "preposition", 0.9, ""),
+        ("is", "missing-word", 0.9, "it is"),
+        ("chrono", "capital", 0.9, "Chrono"),
+        ("Result", "capital", 0.9, "result"),
+        ("nul", "spelling", 0.99, "null"),
+        ("Jonatan", "spelling", 0.8, "Jonathan"),
+        ("Instalation", "spelling", 0.99, "Installation"),
+    ];
+    let config = Config::default();
+    let found = |source: &str| flagged(&config.review(config.parse(source, Format::Markdown), finder(&table))).len();
+    for (passes, fails) in [
+        ("Adds a user.", "Add a user takes long."),
+        ("Write it as:", "Write it as."),
+        ("- and is like it", "- what is like it"),
+        ("It needs [chrono](x).\n\n- chrono", "It needs chrono."),
+        ("A Result holds it. Unwrap the Result with `Result::unwrap`.", "A Result holds it."),
+        ("A nul byte gives `Error::Nul`, so send no nul byte.", "A nul byte ends it, so send no nul byte."),
+        ("- Jonatan Heyman", "- Instalation Guide"),
+    ] {
+        assert!(found(passes) == 0 && found(fails) > 0, "{passes}");
+    }
+    assert_eq!(flagged(&review(&config, Format::Plain, "There are no notes until this point :(")), [""; 0]);
+}
+
+#[test]
 fn names_are_checked_against_each_other_only_if_asked() {
     let source = "We met Okafor, then Okafor's son, then Okafor and Okafro in Crynnat.";
     let found = |toml| flagged(&reviewed(&configured(toml, "Crynant"), Format::Plain, source));

@@ -4,11 +4,11 @@
 //! models get full batches even when each client sends one sentence.
 
 use std::collections::VecDeque;
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::{io, thread};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 use sentval_check::{Checker, Settings, Verdict};
 use sentval_project::{Fingerprint, Memo};
 use sentval_text::Sentence;
@@ -76,13 +76,10 @@ impl Engine {
     pub fn start(checker: Checker, limits: &Limits) -> io::Result<Self> {
         let (threads, memo) = (limits.threads.get(), Memo::new(limits.cache_bytes));
         let shared = Arc::new(Shared { checker, memo, queue: Mutex::default(), work_came: Condvar::new() });
-        let pool = Arc::new(ThreadPoolBuilder::new().num_threads(threads).build().map_err(io::Error::other)?);
-        let engine = Self { shared, max_backlog_bytes: limits.max_length.saturating_mul(BACKLOG_TEXTS * threads) };
-        for _ in 0..threads {
-            let (shared, pool) = (engine.shared.clone(), pool.clone());
-            thread::Builder::new().spawn(move || shared.work(&pool))?;
-        }
-        Ok(engine)
+        let (pool, own) = (ThreadPoolBuilder::new().num_threads(threads).build(), shared.clone());
+        // The checker runs in the pool of its caller, so a batch stays on the thread that took it.
+        pool.map_err(io::Error::other)?.spawn_broadcast(move |_| own.work());
+        Ok(Self { shared, max_backlog_bytes: limits.max_length.saturating_mul(BACKLOG_TEXTS * threads) })
     }
 
     /// Puts the sentences that are not remembered in the queue.
@@ -127,10 +124,10 @@ impl Drop for Engine {
 }
 
 impl Shared {
-    fn work(&self, pool: &ThreadPool) {
+    fn work(&self) {
         while let Some(Batch { settings, sentences, destinations }) = self.next_batch() {
             // After a panic the requests of this batch get no verdicts, and the server goes on.
-            let check = || pool.install(|| self.checker.check(&sentences, &settings));
+            let check = || self.checker.check(&sentences, &settings);
             let verdicts = catch_unwind(AssertUnwindSafe(check)).unwrap_or_default();
             for ((answer, index, fingerprint), verdict) in destinations.iter().zip(verdicts) {
                 self.memo.keep(*fingerprint, verdict.clone());

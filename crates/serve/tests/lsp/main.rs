@@ -23,14 +23,14 @@ fn misspelt_paragraphs(count: usize) -> String {
 fn a_finding_is_shown_and_fixed_in_place() {
     for encoding in ["utf-8", "utf-16"] {
         let mut editor = Editor::start(encoding);
-        editor.open("a.md", "# Café\r\n\r\n☀️ 🙂! She *have* two cats. Run `teh teh` now.\r\n");
+        editor.open("a.md", "# Café\r\n\r\n☀️ 🙂 She *have* two cats. Run `teh teh` now.\r\n");
         assert_eq!(editor.next_underlines(), ["have"]);
         let diagnostic = &editor.diagnostics[0];
         assert_eq!([&diagnostic["code"], &diagnostic["source"]], ["agreement", "sentval"]);
-        assert_eq!(diagnostic["range"]["start"]["character"], if encoding == "utf-8" { 18 } else { 12 });
+        assert_eq!(diagnostic["range"]["start"]["character"], if encoding == "utf-8" { 17 } else { 11 });
         assert!(editor.actions("cats").is_empty());
         assert_eq!(editor.act("have", "Change “have” to “has”").next_underlines(), NONE);
-        assert_eq!(editor.text, "# Café\r\n\r\n☀️ 🙂! She *has* two cats. Run `teh teh` now.\r\n");
+        assert_eq!(editor.text, "# Café\r\n\r\n☀️ 🙂 She *has* two cats. Run `teh teh` now.\r\n");
     }
 }
 

@@ -55,7 +55,7 @@ impl<'a> Scanner<'a> {
             self.at += skip;
             if self.rest().starts_with('%') {
                 self.comment();
-            } else if self.rest().starts_with("\\title{") {
+            } else if self.rest().strip_prefix("\\title").is_some_and(|rest| rest.starts_with(['{', '['])) {
                 self.command();
             } else {
                 self.at = self.source.ceil_char_boundary(self.at + 2);

@@ -103,6 +103,34 @@ fn lines_keep_their_ends_and_lose_only_the_encoding() {
 }
 
 #[test]
+fn a_table_keeps_its_header_and_gains_a_column() {
+    let (scratch, header) = (Scratch::new(), "text;id\r\n");
+    let (good, bad) = (format!("\"{GOOD}\r\n{GOOD}\";1\r\n{GOOD}\r\n"), format!("{BAD};3;;\r\n"));
+    scratch.write("a.csv", format!("\u{FEFF}Posts;\r\n{header}{good};\r\n{bad}"));
+    let kept = scratch.filter(&format!("a.csv a.csv {TOY} --rejected no"), "").out;
+    assert_eq!(
+        [kept, scratch.read("no")],
+        [format!("{header}{good}{good}"), format!("{header}{bad}{bad}").replace('\r', "")]
+    );
+
+    let annotated = scratch.filter(&format!("a.csv {TOY} --annotate"), "").out;
+    let mut table = csv::ReaderBuilder::new().delimiter(b';').from_reader(annotated.as_bytes());
+    assert_eq!(table.headers().unwrap(), vec!["text", "id", "perplexity"]);
+    let scores: Vec<f64> = table.records().map(|row| row.unwrap()[2].parse().unwrap()).collect();
+    assert!(scores[0] == scores[1] && scores[1] < 8.0 && scores[2] > 8.0, "{scores:?}");
+    scratch.fail(&format!("a.csv {TOY} --annotate=ID"), "", "a.csv:2: the record has a field “ID”");
+
+    scratch.write("b.csv", format!("text\n{GOOD}\na,b\n{GOOD}\n"));
+    scratch.fail(&format!("a.csv b.csv {TOY}"), "", "b.csv: its header differs");
+    scratch.fail(&format!("b.csv {TOY} --output-dir kept"), "", "b.csv:3: the row has 2 cells");
+    scratch.filter(&format!("b.csv {TOY} --output-dir kept --bad-records bad"), "");
+    assert_eq!(
+        ["kept/b.csv", "bad/b.csv"].map(|name| scratch.read(name)),
+        [format!("text\n{GOOD}\n{GOOD}\n"), "a,b\n".into()]
+    );
+}
+
+#[test]
 fn annotating_adds_the_score_that_lm_gives_and_drops_nothing() {
     let (scratch, text) = (Scratch::new(), format!("{GOOD}\n{BAD}"));
     let expected = numbers(&scratch.run("lm perplexity @tiny/toy.o3.arpa", &text).out, "perplexity")[0];
@@ -207,6 +235,7 @@ fn nothing_that_is_read_or_written_is_written_over() {
         ("one --output-dir one/kept", "in a folder of inputs"),
         ("one/a.txt two/a.txt --output-dir kept", "would both be written"),
         ("- --output-dir kept", "needs files"),
+        ("one/a.txt --tokenizer two/a.txt --output two/a.txt", "it is an input"),
         ("one/a.txt --output x.xz", "only gzip and zstd"),
         ("one/a.txt missing.txt", "missing.txt: "),
     ] {

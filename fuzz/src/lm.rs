@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use sentval_lm::{
-    Batch, Categories, Choice, Corpus, Error, Label, Layout, Markers, Mode, Model, PREFIX, Predictor, Records, Scoring,
+    ArpaOptions, Batch, Categories, Corpus, Error, Layout, Markers, Mode, Model, ModelFile, PREFIX, Predictor, Scoring,
     SentencePiece, State, Table, Tokenizer,
 };
 use sentval_store::{Store, Writer};
-use sentval_text::Input;
+use sentval_text::{Fields, Input};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::damage::Models;
@@ -63,7 +63,8 @@ fn container(mut file: Vec<u8>) -> bool {
 }
 
 fn foreign_model(input: &[u8]) -> bool {
-    Model::read(&Input::memory("model", input)).is_ok_and(|model| use_model(&model))
+    let file = ModelFile::read(&Input::memory("model", input), ArpaOptions::default());
+    file.and_then(ModelFile::into_model).is_ok_and(|model| use_model(&model))
 }
 
 fn text_seeds() -> Vec<Vec<u8>> {
@@ -85,17 +86,23 @@ fn text_format(input: &[u8]) -> bool {
             let text = "The ﬁrst  cát… <sep> sat on the 猫 ";
             Tokenizer::SentencePiece(model.into()).words(text.as_bytes()).is_ok()
         }),
-        [RECORDS, file @ ..] => {
-            let corpus = Corpus::from(Input::memory("records", file));
-            let mut last_line = 0;
-            let read = Records { corpus, label: Label::Field("topic".into()) }.for_each(|record| {
-                assert!(record.line > std::mem::replace(&mut last_line, record.line) && record.category.is_some());
-                Ok::<(), Error>(())
-            });
-            read.is_ok()
-        }
+        [RECORDS, file @ ..] => ["records.csv", "records"].map(|name| records(Input::memory(name, file)))[1],
         _ => foreign_model(input),
     }
+}
+
+/// Reads each record and adds a field to it, as `filter` does.
+fn records(input: Input) -> bool {
+    let (fields, mut last_line) = (Fields { label: Some("topic".into()), ..Fields::default() }, 0);
+    let read = Corpus { fields, ..input.into() }.for_each_block(64, |records, block| {
+        for record in block {
+            assert!(record.line > std::mem::replace(&mut last_line, record.line));
+            assert!(records.read(record)?.label.is_some());
+            assert!(records.extended(record, "score", 0.25)?.windows(4).any(|bytes| bytes == b"0.25"));
+        }
+        Ok::<(), Error>(())
+    });
+    read.is_ok()
 }
 
 /// Scores in both ways, predicts, and converts the model if it can list its n-grams.
@@ -123,7 +130,7 @@ fn use_model(model: &Model) -> bool {
 fn use_categories(model: &Categories) -> bool {
     let (predictor, words) = (Predictor::new(model.general()).unwrap(), ["the", "cat", "bank"]);
     let words = words.map(|word| model.general().vocabulary().id(word));
-    let records = Records { corpus: Input::memory("text", TEXT).into(), label: Label::None };
+    let (corpus, tokenizer) = (Input::memory("text", TEXT).into(), model.general().tokenizer());
     for pure in [false, true] {
         assert_eq!(model.classify([words], pure).len(), model.categories().len());
         let Ok(mut reader) = model.reader(Mode { category: None, pure }) else { continue };
@@ -131,9 +138,13 @@ fn use_categories(model: &Categories) -> bool {
             reader.advance(word);
         }
         assert!(reader.next(&predictor).top(2).len() <= 2);
-        let choice = Some(Choice { model, pure, carry: true });
-        let scoring = Scoring { model: model.general(), choice, markers: Markers::Sentence };
-        scoring.score_records(&records, |line, _, out| out.push(line.totals()), |_| Ok::<(), Error>(())).unwrap();
+        let scoring = Scoring { model, tokenizer, pure, carry: true, markers: Markers::Sentence };
+        scoring.score_text(&corpus, |line, _, out| out.push(line.totals()), |_| Ok::<(), Error>(())).unwrap();
+    }
+    let mut writer = Writer::in_memory();
+    if model.write(Layout::Fast, tokenizer, &mut writer, PREFIX).is_ok() {
+        let converted = Categories::from_any(&Store::from_bytes(writer.finish().unwrap()).unwrap());
+        assert_eq!(converted.unwrap().categories(), model.categories());
     }
     true
 }

@@ -2,10 +2,10 @@
 
 mod measure;
 mod outputs;
-mod records;
 mod shards;
+mod sieve;
+mod work;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
@@ -14,11 +14,13 @@ use sentval_lm::Normalization;
 use sentval_text::Input;
 
 use crate::Status;
+use crate::files::{cannot_write, ensure_unread, is_device, resolved};
 use crate::lm::note;
+use crate::lm::text::FieldArguments;
 use crate::progress::Progress;
 use measure::Measure;
 use outputs::Streams;
-use records::{Counts, Sieve};
+use sieve::{Counts, Sieve};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("job").args(["min_probability", "max_perplexity", "annotate"]).multiple(true).required(true)))]
@@ -27,8 +29,8 @@ use records::{Counts, Sieve};
   sentval filter crawl/ --fast --min-probability 0.7 --output-dir kept/
   sentval filter pages.jsonl.gz --lm en.arpa.bin --tokenizer en.sp.model --normalize ccnet --max-perplexity 340")]
 pub struct Arguments {
-    /// Lines of text or JSON Lines, or folders of such files; `-` or none reads standard input
-    #[arg(value_name = "FILE")]
+    /// Lines of text, JSON Lines or CSV, or folders of such files; `-` reads standard input
+    #[arg(value_name = "FILE", default_value = "-")]
     files: Vec<PathBuf>,
     /// Keep what is at least this likely to be right, from 0 to 1
     #[arg(long, value_name = "P", value_parser = probability, conflicts_with = "lm")]
@@ -51,20 +53,16 @@ pub struct Arguments {
     /// What --lm does to a text first: `ccnet`, `datatrove` or `none` [default: none]
     #[arg(long, alias = "normalise", value_name = "NAME", requires = "lm", conflicts_with_all = ["min_probability", "model", "fast"])]
     normalize: Option<Normalization>,
-    /// Read JSON Lines, and take the text from this field [default for JSON Lines: text]
-    #[arg(long, value_name = "NAME")]
-    field: Option<String>,
-    /// Read plain text, even if it looks like JSON Lines
-    #[arg(long, conflicts_with = "field")]
-    lines: bool,
-    /// Drop nothing, and add the score: before a line, or in a record's field NAME [default: probability or perplexity]
+    #[command(flatten)]
+    fields: FieldArguments,
+    /// Drop nothing, and add the score: before a line, or in a record's new field NAME [default: probability or perplexity]
     #[arg(long, value_name = "NAME", require_equals = true, conflicts_with = "rejected")]
     annotate: Option<Option<String>>,
     /// Write what is kept to this file, compressed if it is *.gz or *.zst [default: standard output]
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Write a file for each input here, and go on from where an earlier run stopped; --rejected and --bad-records then name folders too
-    #[arg(long, value_name = "DIR", conflicts_with = "output", requires = "files")]
+    #[arg(long, value_name = "DIR", conflicts_with = "output")]
     output_dir: Option<PathBuf>,
     /// Write what is not kept to this file
     #[arg(long, value_name = "FILE")]
@@ -91,25 +89,16 @@ impl Arguments {
 
     /// Refuses outputs that would replace an input or one another, or be read as input by the next run.
     fn ensure_apart(&self) -> anyhow::Result<()> {
-        let is_device = |path: &Path| fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
-        let mut taken: Vec<PathBuf> = self.files.iter().map(|path| resolved(path)).collect();
+        let models = [&self.model, &self.lm, &self.tokenizer].into_iter().flatten();
+        let mut taken = Vec::new();
         for path in self.destinations().into_iter().flatten().filter(|path| !is_device(path)) {
-            let (name, own) = (path.display(), resolved(path));
             ensure!(path != Path::new("-"), "only what is kept can go to standard output; name a file");
-            ensure!(!taken.contains(&own), "cannot write {name}: it is an input or another output");
-            let mut inputs = taken[..self.files.len()].iter();
-            ensure!(!inputs.any(|input| own.starts_with(input)), "cannot write {name}: it is in a folder of inputs");
-            taken.push(own);
+            ensure_unread(path, self.files.iter().chain(models.clone()))?;
+            ensure!(!taken.contains(&resolved(path)), "{}: it is another output", cannot_write(path));
+            taken.push(resolved(path));
         }
         Ok(())
     }
-}
-
-/// A path without links, whether or not it exists yet.
-fn resolved(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or(path.into());
-    let real = |ancestor: &Path| Some(ancestor.canonicalize().ok()?.join(path.strip_prefix(ancestor).ok()?));
-    path.ancestors().find_map(real).unwrap_or(path.clone()).components().collect()
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Status> {
@@ -121,9 +110,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Status> {
         None => {
             let (mut streams, mut counts) = (Streams::create(arguments.destinations())?, Counts::default());
             for shard in &found {
-                sieve.sift(&Input::new(&shard.path), 0, |sifted| {
+                let input = Input::new(&shard.path);
+                sieve.sift(&input, 0, |sifted| {
                     counts += sifted.counts;
-                    streams.write(&sifted.bytes)
+                    streams.write(sifted, input.name())
                 })?;
             }
             streams.commit()?;

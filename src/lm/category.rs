@@ -4,10 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, bail};
 use clap::Args;
-use sentval_lm::{Categories, Choice, Corpus, Label, Markers, Mode, Model, Reader, Records, Scored, Scoring};
+use sentval_lm::{ArpaOptions, Categories, Corpus, Markers, Mode, Model, Reader, Scored, Scoring};
 
-use super::source::{ModelArgument, TokenizerArgument};
-use crate::model::{BUILT_IN, open_model};
+use super::source::{ModelArgument, TokenizerArgument, open_file};
 
 /// What `--by` takes for the names of folders.
 pub const BY_FOLDER: &str = "folder";
@@ -56,8 +55,7 @@ enum Wish {
 
 /// Opens the categories of a model file, of a checker, or for `english` of the built-in model.
 pub fn open_categories(path: &Path) -> anyhow::Result<Categories> {
-    let is_checker = path == Path::new(BUILT_IN) || path.is_dir();
-    Ok(if is_checker { Categories::from_any(&open_model(path)?) } else { Categories::open(path) }?)
+    Ok(open_file(path, ArpaOptions::default())?.categories()?)
 }
 
 /// The name of the folder that a file is in.
@@ -87,21 +85,21 @@ impl CategoryArguments {
 }
 
 impl Chosen {
-    /// A text, with the labels that say its category if that is known.
-    pub fn records(&self, corpus: Corpus) -> anyhow::Result<Records> {
-        let label = match &self.categories {
-            None | Some((_, Wish::Progressive)) => Label::None,
-            Some((_, Wish::Named(name))) => Label::Fixed(name.clone()),
+    /// A text, with what says its category if that is known.
+    pub fn labelled(&self, mut corpus: Corpus) -> anyhow::Result<Corpus> {
+        match &self.categories {
+            None | Some((_, Wish::Progressive)) => {}
+            Some((_, Wish::Named(name))) => corpus.category = Some(name.clone()),
             Some((categories, Wish::Known)) => match (categories.field(), corpus.input.path()) {
-                (Some(BY_FOLDER), Some(file)) => Label::Fixed(folder_of(file)?),
+                (Some(BY_FOLDER), Some(file)) => corpus.category = Some(folder_of(file)?),
                 (Some(BY_FOLDER), None) => {
                     bail!("this model's categories are folders; name a file in one, or a category")
                 }
-                (Some(field), _) => Label::Field(field.into()),
+                (Some(field), _) => corpus.fields.label = Some(field.into()),
                 (None, _) => bail!("this model was not trained on labels; name a category, or use `progressive`"),
             },
-        };
-        Ok(Records { corpus, label })
+        }
+        Ok(corpus)
     }
 
     /// A reader at the start of a sentence that has no record, if there are categories.
@@ -115,15 +113,18 @@ impl Chosen {
         Ok(Some(categories.reader(Mode { category, pure: self.pure })?))
     }
 
-    /// As [`Scoring::score_records`].
+    /// As [`Scoring::score_text`], for a [labelled](Self::labelled) text. There is a reader if there are categories.
     pub fn score<T: Send>(
         &self,
-        records: &Records,
+        corpus: &Corpus,
         markers: Markers,
         describe: impl Fn(&Scored, Option<&Reader>, &mut Vec<T>) + Sync,
         sink: impl FnMut(&[T]) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        let choice = self.categories.as_ref().map(|(model, _)| Choice { model, pure: self.pure, carry: self.carry });
-        Scoring { model: &self.model, choice, markers }.score_records(records, describe, sink)
+        let Some((model, _)) = &self.categories else {
+            return self.model.score_text(corpus, markers, |line, out| describe(line, None, out), sink);
+        };
+        let scoring = Scoring { model, tokenizer: self.model.tokenizer(), pure: self.pure, carry: self.carry, markers };
+        scoring.score_text(corpus, |line, reader, out| describe(line, Some(reader), out), sink)
     }
 }

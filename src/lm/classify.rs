@@ -3,11 +3,12 @@
 use std::io::Write;
 
 use clap::Args;
-use sentval_lm::{Categories, Label, Markers, Records, Scored, Scoring, WordId};
+use sentval_lm::{Categories, Markers, Scored, WordId};
 use serde_json::json;
 
 use super::category::open_categories;
-use super::source::{ModelArgument, TextSource, warn_if_json};
+use super::source::ModelArgument;
+use super::text::TextSource;
 use super::{Format, append_json, print};
 
 /// Print each line's categories with their probabilities
@@ -27,7 +28,7 @@ pub struct Classify {
     #[arg(long)]
     pure: bool,
     /// How to print
-    #[arg(long, default_value = "json")]
+    #[arg(long, default_value = "json", ignore_case = true)]
     format: Format,
 }
 
@@ -35,14 +36,8 @@ impl Classify {
     pub fn run(self) -> anyhow::Result<()> {
         let categories = open_categories(&self.model.path)?;
         let model = self.model.tokenizer.apply(categories.general().clone())?;
-        let (records, warning) = (Records { corpus: self.text.corpus(), label: Label::None }, std::sync::Once::new());
-        let describe = |line: &Scored, out: &mut Vec<u8>| {
-            let first_word = || line.sentences().flatten().next().map(|word| word.text).unwrap_or_default();
-            warning.call_once(|| warn_if_json(&records.corpus, first_word()));
-            self.describe(&categories, line, out);
-        };
-        let scoring = Scoring { model: &model, choice: None, markers: Markers::Sentence };
-        scoring.score_records(&records, |line, _, out| describe(line, out), print)
+        let describe = |line: &Scored, out: &mut Vec<u8>| self.describe(&categories, line, out);
+        model.score_text(&self.text.corpus(), Markers::Sentence, describe, print)
     }
 
     fn describe(&self, categories: &Categories, line: &Scored, out: &mut Vec<u8>) {

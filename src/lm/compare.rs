@@ -1,16 +1,15 @@
 //! `sentval lm compare`.
 
 use std::fmt::Write;
-use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use clap::Args;
-use sentval_lm::{Compared, Comparison, Differing, Label, Line, Reader, Scored};
-use sentval_text::Input;
+use sentval_lm::{Compared, Comparison, Differing, Line, Reader, Scored};
 
 use super::category::CategoryArguments;
-use super::source::{TextArgument, TokenizerArgument};
+use super::source::TokenizerArgument;
+use super::text::TextArgument;
 use super::{Format, note, print, print_json};
 
 /// The length of the longest bar.
@@ -54,7 +53,7 @@ pub struct Compare {
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
     /// How to print
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
 }
 
@@ -64,31 +63,27 @@ impl Compare {
             |path, category, pure, carry| CategoryArguments { category, pure }.open(path, &self.tokenizer, carry);
         let first = open(&self.first, self.category_a.clone(), self.pure_a, self.carry_a)?;
         let second = open(&self.second, self.category_b.clone(), self.pure_b, self.carry_b)?;
-        let mut corpus = self.text.source.corpus();
-        let mut records = [first.records(corpus.clone())?, second.records(corpus.clone())?];
+        let corpus = self.text.source.corpus();
+        let mut texts = [first.labelled(corpus.clone())?, second.labelled(corpus.clone())?];
         // Both must read the same records, and a pipe can be read only once.
-        if records.iter().any(|records| matches!(records.label, Label::Field(_))) {
-            corpus.field.get_or_insert("text".into());
+        let (has_labels, input) = (texts.iter().any(|text| text.fields.label.is_some()), corpus.replayable()?.input);
+        for text in &mut texts {
+            text.input = input.clone();
+            text.fields.text = text.fields.text.take().or(has_labels.then(|| "text".into()));
         }
-        if !corpus.input.path().is_some_and(|path| path.is_file()) {
-            let (name, mut bytes) = (corpus.input.name().to_owned(), Vec::new());
-            corpus.input.bytes()?.read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
-            corpus.input = Input::memory(name, bytes);
-        }
-        records.iter_mut().for_each(|records| records.corpus = corpus.clone());
 
         let (mut comparison, markers) = (Comparison::new(self.top), self.text.markers());
         let describe = |line: &Scored, _: Option<&Reader>, lines: &mut Vec<Line>| lines.push(line.into());
-        first.score(&records[0], markers, describe, |lines| {
+        first.score(&texts[0], markers, describe, |lines| {
             lines.iter().for_each(|line| comparison.add_first(line));
             Ok(())
         })?;
-        second.score(&records[1], markers, describe, |lines| {
+        second.score(&texts[1], markers, describe, |lines| {
             lines.iter().for_each(|line| comparison.add_second(line));
             Ok(())
         })?;
         let compared = comparison.finish();
-        ensure!(compared.lines > 0, "{} has no words that both models know", corpus.input.name());
+        ensure!(compared.lines > 0, "{} has no words that both models know", input.name());
         if compared.split_differently > 0 {
             note(format!(
                 "the models split {} lines differently; those count whole, unknown words too, over A's number of words",

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use clap::{Args, ValueEnum};
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use sentval_lm::{Bits, Layout, PREFIX, Table, Tokenizer};
 use sentval_store::{AtomicFile, Writer};
 
 use super::note;
+use crate::files::{cannot_write, ensure_unread};
+use crate::packer::{Packer, is_packed};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum LayoutName {
@@ -24,8 +24,8 @@ pub enum LayoutName {
 
 #[derive(Args)]
 pub struct LayoutArguments {
-    /// What to write [default: arpa for standard output, *.arpa and *.arpa.gz; otherwise fast]
-    #[arg(long)]
+    /// What to write [default: arpa for standard output, *.arpa, *.gz and *.zst; otherwise fast]
+    #[arg(long, ignore_case = true)]
     pub layout: Option<LayoutName>,
     /// The compact layout's bits for a probability and for a back-off, from 2 to 16 [default: 8,8]
     #[arg(long, value_name = "P[,B]", value_parser = parse_bits)]
@@ -41,22 +41,23 @@ fn parse_bits(text: &str) -> Result<Bits, String> {
 /// Where a model goes. It is opened before the work, so that a wrong path fails at once.
 pub enum Destination {
     Model(Layout, Writer),
-    Arpa(PathBuf, AtomicFile),
+    Arpa(PathBuf, Box<Packer<AtomicFile>>),
     StandardOutput,
 }
 
 impl LayoutArguments {
-    pub fn create(&self, path: &Path) -> anyhow::Result<Destination> {
-        let (name, is_standard_output) = (path.to_string_lossy().to_lowercase(), path == Path::new("-"));
-        if [".xz", ".zst", ".bz2"].iter().any(|extension| name.ends_with(extension)) {
-            bail!(
-                "cannot write {}: only gzip is written; write ARPA to `-` and pipe it to the compressor",
-                path.display()
-            );
-        }
+    /// Starts the file, unless it is one of `inputs`.
+    pub fn create<'a>(
+        &self,
+        path: &Path,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> anyhow::Result<Destination> {
+        ensure_unread(path, inputs)?;
+        let (is_standard_output, is_packed) = (path == Path::new("-"), is_packed(path));
+        let is_named_arpa = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("arpa"));
         let layout = match (self.layout, self.bits) {
             (Some(layout), _) => layout,
-            _ if is_standard_output || name.ends_with(".arpa") || name.ends_with(".gz") => LayoutName::Arpa,
+            _ if is_standard_output || is_named_arpa || is_packed => LayoutName::Arpa,
             (None, Some(_)) => LayoutName::Compact,
             (None, None) => LayoutName::Fast,
         };
@@ -64,19 +65,19 @@ impl LayoutArguments {
         Ok(match layout {
             LayoutName::Arpa if is_standard_output => Destination::StandardOutput,
             LayoutName::Arpa => {
-                Destination::Arpa(path.into(), AtomicFile::create(path).with_context(|| cannot_write(path))?)
+                let file = AtomicFile::create(path).and_then(|file| Packer::new(path, file));
+                Destination::Arpa(path.into(), file.with_context(|| cannot_write(path))?.into())
             }
             _ if is_standard_output => bail!("only ARPA can go to standard output; name a file"),
+            _ if is_packed => {
+                bail!("{}: only ARPA is compressed, since the others are read in place", cannot_write(path))
+            }
             LayoutName::Fast => Destination::Model(Layout::Fast, Writer::create(path)?),
             LayoutName::Compact => {
                 Destination::Model(Layout::Compact(self.bits.unwrap_or_default()), Writer::create(path)?)
             }
         })
     }
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
 }
 
 impl Destination {
@@ -100,20 +101,11 @@ impl Destination {
                 writer.finish()?;
                 Ok(result)
             }
-            Self::Arpa(path, mut file) => {
-                let written = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-                    let mut compressed = GzEncoder::new(&mut file, Compression::new(3));
-                    let result = write_arpa(model, &mut compressed);
-                    result.and_then(|result| compressed.try_finish().map(|()| result).map_err(sentval_lm::Error::Write))
-                } else {
-                    write_arpa(model, &mut file)
-                };
-                match written {
-                    Err(sentval_lm::Error::Write(error)) => Err(error).context(cannot_write(&path)),
-                    Err(error) => Err(error.into()),
-                    Ok(result) => file.commit().map(|()| result).context(cannot_write(&path)),
-                }
-            }
+            Self::Arpa(path, mut file) => match write_arpa(model, &mut file) {
+                Err(sentval_lm::Error::Write(error)) => Err(error).context(cannot_write(&path)),
+                Err(error) => Err(error.into()),
+                Ok(result) => file.finish().and_then(AtomicFile::commit).map(|()| result).context(cannot_write(&path)),
+            },
             Self::StandardOutput => Ok(write_arpa(model, &mut io::stdout())?),
         }
     }

@@ -5,13 +5,19 @@ mod classify;
 mod cluster;
 mod compare;
 mod destination;
+mod estimation;
+mod export;
 mod info;
+mod labelled;
 mod nbest;
+mod oracle;
 mod predict;
 mod rescore;
+mod sample;
 mod score;
 mod size;
 pub(crate) mod source;
+pub(crate) mod text;
 mod train;
 mod transform;
 
@@ -31,7 +37,7 @@ pub enum Command {
     Score(score::Score),
     Perplexity(score::Perplexity),
     Predict(predict::Predict),
-    Sample(predict::Sample),
+    Sample(sample::Sample),
     Rescore(rescore::Rescore),
     Cluster(Box<cluster::Cluster>),
     Classify(classify::Classify),
@@ -40,7 +46,7 @@ pub enum Command {
     Mix(transform::Mix),
     Prune(transform::Prune),
     Info(info::Info),
-    Export(info::Export),
+    Export(export::Export),
 }
 
 impl Command {

@@ -68,7 +68,8 @@ impl ScoreFile {
         for_each_line(&self.input, |line| {
             let (key, number) = key_and_rest(line);
             let score = number.parse().ok().filter(|score: &f64| score.is_finite());
-            scores.insert(key.into(), self.sign * score.ok_or_else(|| anyhow!("a key and a number are expected"))?);
+            let score = self.sign * score.context("a key and a number are expected")?;
+            ensure!(scores.insert(key.into(), score).is_none(), "`{key}` stands twice");
             Ok(())
         })?;
         Ok(scores)
@@ -131,7 +132,8 @@ pub fn read_references(input: &Input, utterances: &mut [Utterance]) -> anyhow::R
             let (id, text) = key_and_rest(line);
             (id.into(), text.into())
         };
-        references.insert(id, text);
+        let earlier = references.insert(id.clone(), text);
+        ensure!(earlier.is_none_or(|earlier| earlier == references[&id]), "`{id}` has two references");
         Ok(())
     })?;
     for utterance in utterances {

@@ -9,7 +9,8 @@ use sentval_lm::{Reader, Scored, ScoredWord, Totals, UNKNOWN};
 use serde::Serialize;
 
 use super::category::{Chosen, TextCategoryArguments};
-use super::source::{ModelArgument, TextArgument, warn_if_json, warn_if_pieces_were_expected};
+use super::source::{ModelArgument, warn_if_pieces_were_expected};
+use super::text::TextArgument;
 use super::{Format, append_json, print, print_json};
 
 /// Print the log10 probability of each line
@@ -26,7 +27,7 @@ pub struct Score {
     #[arg(long)]
     words: bool,
     /// How to print; text is laid out as KenLM's query prints it
-    #[arg(long, default_value = "json")]
+    #[arg(long, default_value = "json", ignore_case = true)]
     format: Format,
     #[command(flatten)]
     categories: TextCategoryArguments,
@@ -43,7 +44,7 @@ pub struct Perplexity {
     #[command(flatten)]
     text: TextArgument,
     /// How to print; text is laid out as KenLM's query prints it
-    #[arg(long, default_value = "json")]
+    #[arg(long, default_value = "json", ignore_case = true)]
     format: Format,
     #[command(flatten)]
     categories: TextCategoryArguments,
@@ -82,17 +83,14 @@ fn score_text<T: Send>(
     describe: impl Fn(&Scored, &mut Vec<T>) + Sync,
     sink: impl FnMut(&[T]) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let (records, has_pieces) = (chosen.records(text.source.corpus())?, OnceLock::new());
+    let (corpus, has_pieces) = (chosen.labelled(text.source.corpus())?, OnceLock::new());
     let inspect_and_describe = |line: &Scored, _: Option<&Reader>, out: &mut Vec<T>| {
         if has_pieces.get().is_none() && line.totals().tokens > 1 {
-            let words = || line.sentences().flatten().map(|word| word.text);
-            if has_pieces.set(words().any(|word| word.starts_with("▁".as_bytes()))).is_ok() {
-                warn_if_json(&records.corpus, words().next().unwrap_or_default());
-            }
+            has_pieces.get_or_init(|| line.sentences().flatten().any(|word| word.text.starts_with("▁".as_bytes())));
         }
         describe(line, out);
     };
-    chosen.score(&records, text.markers(), inspect_and_describe, sink)?;
+    chosen.score(&corpus, text.markers(), inspect_and_describe, sink)?;
     warn_if_pieces_were_expected(&chosen.model, has_pieces.into_inner().unwrap_or(true));
     Ok(())
 }

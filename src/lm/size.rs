@@ -32,9 +32,12 @@ pub fn parse_memory(text: &str) -> Result<usize, String> {
     bytes.map(|bytes| bytes.try_into().unwrap_or(usize::MAX))
 }
 
-/// Half of what is free, leaving room for the page cache and for other programs.
-pub fn default_memory() -> usize {
-    (memory().available / 2).try_into().unwrap_or(usize::MAX)
+/// The budget that was asked for, or else half of what is free, which leaves room for the page cache and for other
+/// programs. A budget changes no result, so one beyond the limits is lowered rather than left to fail.
+pub fn budget(asked: Option<usize>) -> usize {
+    let Memory { total, available } = memory();
+    let [most, usual] = [total / 5 * 4, available / 2].map(|bytes| bytes.try_into().unwrap_or(usize::MAX));
+    asked.map_or(usual, |asked| asked.min(most))
 }
 
 struct Memory {
@@ -44,20 +47,24 @@ struct Memory {
 
 /// The machine's memory, within the limits of this process and its container.
 fn memory() -> Memory {
-    let Memory { total, available } = container_memory().unwrap_or(Memory { total: ASSUMED, available: ASSUMED });
-    #[cfg(target_os = "linux")]
-    let total = {
-        use rustix::process::{Resource, getrlimit};
-        [Resource::As, Resource::Data].into_iter().filter_map(|limit| getrlimit(limit).current).fold(total, u64::min)
-    };
-    Memory { total, available: available.min(total) }
+    measured().filter(|memory| memory.available > 0).unwrap_or(Memory { total: ASSUMED, available: ASSUMED })
 }
 
-fn container_memory() -> Option<Memory> {
+fn measured() -> Option<Memory> {
     let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
-    let limits = [system.process(pid).and_then(Process::cgroup_limits), system.cgroup_limits()];
-    let total = limits.into_iter().flatten().map(|limits| limits.total_memory).fold(system.total_memory(), u64::min);
-    Some(Memory { total, available: system.available_memory() }).filter(|memory| memory.available > 0)
+    let own_memory = ProcessRefreshKind::nothing().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, own_memory);
+    let containers = [system.process(pid).and_then(Process::cgroup_limits), system.cgroup_limits()];
+    let limits = containers.into_iter().flatten().map(|limits| limits.total_memory);
+    #[cfg(target_os = "linux")]
+    let limits = {
+        use rustix::process::{Resource, getrlimit};
+        // The program, its built-in model and its threads take their share of the address space first.
+        let mapped = system.process(pid).map_or(0, Process::virtual_memory);
+        let room = getrlimit(Resource::As).current.map(|limit| limit.saturating_sub(mapped).max(1));
+        limits.chain(room).chain(getrlimit(Resource::Data).current)
+    };
+    let total = limits.fold(system.total_memory(), u64::min);
+    Some(Memory { total, available: system.available_memory().min(total) })
 }

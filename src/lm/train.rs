@@ -1,19 +1,17 @@
 //! `sentval lm train`.
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
-use anyhow::{anyhow, bail, ensure};
+use anyhow::ensure;
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use sentval_lm::{ArpaStyle, Budget, Corpus, Discounts, Error, Label, Options, Records, Report, Trainer};
-use sentval_text::Input;
+use sentval_lm::{ArpaStyle, Options, Report, Trainer};
 
-use super::cluster::Storing;
-use super::destination::{Destination, LayoutArguments, LayoutName};
-use super::source::{FieldArgument, TokenizerArgument, read_words, warn_if_json};
-use super::{note, size};
+use super::destination::{Destination, LayoutName};
+use super::estimation::{Estimation, with_remedy};
+use super::labelled::Storing;
+use super::note;
 use crate::progress::Progress;
 
 /// Estimate a modified Kneser-Ney model from text; takes the flags of KenLM's lmplz too
@@ -43,43 +41,6 @@ pub struct Train {
     storing: Storing,
     #[command(flatten)]
     lmplz: Lmplz,
-}
-
-/// The text and the settings of any n-gram model.
-#[derive(Args)]
-pub struct Estimation {
-    /// Text with a sentence on each line, compressed or not [default: standard input]
-    corpus: Vec<PathBuf>,
-    /// The longest n-grams, from 1 to 24
-    #[arg(short, long, value_name = "N", default_value_t = 3, alias = "o")]
-    order: usize,
-    #[command(flatten)]
-    pub layout: LayoutArguments,
-    #[command(flatten)]
-    tokenizer: TokenizerArgument,
-    #[command(flatten)]
-    pub field: FieldArgument,
-    /// For each order, drop the n-grams seen at most this often; the last number repeats
-    #[arg(long, value_name = "COUNT", num_args = 1..)]
-    prune: Vec<String>,
-    /// Drop the n-grams that hold a word which is not in this file
-    #[arg(long, value_name = "FILE", alias = "limit_vocab_file")]
-    limit_vocab_file: Option<PathBuf>,
-    /// Drop <s>, </s> and <unk> from the text, where they are otherwise errors
-    #[arg(long, alias = "skip_symbols")]
-    skip_symbols: bool,
-    /// The discounts of an order whose own cannot be estimated [default: 0.5 1 1.5]
-    #[arg(long, value_name = "D", num_args = 0.., alias = "discount_fallback")]
-    discount_fallback: Vec<String>,
-    /// Fail if an order's discounts cannot be estimated
-    #[arg(long, conflicts_with = "discount_fallback")]
-    strict: bool,
-    /// The most memory to use, such as 500M, 4G or 20%; the rest goes to disk [default: half of what is free]
-    #[arg(short = 'S', long, value_name = "SIZE", value_parser = size::parse_memory)]
-    memory: Option<usize>,
-    /// The folder for what does not fit in memory [default: the system's temporary folder]
-    #[arg(short = 'T', long, value_name = "FOLDER", alias = "temp_prefix")]
-    temp_prefix: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -114,16 +75,6 @@ struct Lmplz {
     tuning: Vec<String>,
 }
 
-/// A flag that takes any number of values takes the file names after it too; this hands them back.
-fn leading_numbers<T: FromStr>(flag: &str, values: &[String], files: &mut Vec<PathBuf>) -> anyhow::Result<Vec<T>> {
-    let numbers: Vec<T> = values.iter().map_while(|value| value.parse().ok()).collect();
-    for value in &values[numbers.len()..] {
-        ensure!(value == "-" || Path::new(value).exists(), "`{value}` is neither a value for {flag} nor a file");
-        files.push(value.into());
-    }
-    Ok(numbers)
-}
-
 impl Train {
     pub fn run(mut self) -> anyhow::Result<()> {
         ensure!(self.lmplz.intermediate.is_none(), "--intermediate is for KenLM's `interpolate`; use `sentval lm mix`");
@@ -141,18 +92,17 @@ impl Train {
         let tokenizer = options.tokenizer.clone();
         let mut trainer = Trainer::new(options)?;
         let destination = self.destination()?;
-        let inputs = self.estimation.inputs()?;
-        let corpora: Vec<Corpus> = inputs.iter().map(|input| self.estimation.field.corpus(input.clone())).collect();
-        corpora.iter().try_for_each(inspect)?;
+        let sources = self.estimation.sources()?;
 
         let progress = Progress::start();
-        for corpus in corpora {
-            progress.stage(format!("reading {}", corpus.input.name()));
-            trainer.add_records(&Records { corpus, label: Label::None }).map_err(with_remedy)?;
+        for source in &sources {
+            progress.stage(format!("reading {}", source.corpus.input.name()));
+            trainer.add_text(&source.corpus).map_err(with_remedy)?;
         }
         progress.stage("estimating");
         let Lmplz { verbose_header, renumber, collapse_values, .. } = self.lmplz;
-        let input_name = verbose_header.then(|| inputs.iter().map(Input::name).collect::<Vec<_>>().join(" "));
+        let names: Vec<_> = sources.iter().map(|source| source.corpus.input.name()).collect();
+        let input_name = verbose_header.then(|| names.join(" "));
         let style = ArpaStyle { input_name, renumber, collapse_values };
         let report =
             destination.write((trainer, &tokenizer), Trainer::write, |trainer, out| trainer.write_arpa(&style, out))?;
@@ -165,10 +115,8 @@ impl Train {
         if self.lmplz.arpa.is_some() {
             self.estimation.layout.layout = Some(LayoutName::Arpa);
         }
-        let destination = self
-            .estimation
-            .layout
-            .create(self.lmplz.arpa.as_deref().or(self.output.as_deref()).unwrap_or(Path::new("-")))?;
+        let output = self.lmplz.arpa.as_deref().or(self.output.as_deref()).unwrap_or(Path::new("-"));
+        let destination = self.estimation.create(output)?;
         ensure!(
             self.output.is_some() || !destination.is_terminal(),
             "name the model with --output, or redirect the ARPA text"
@@ -176,77 +124,6 @@ impl Train {
         let is_arpa = !matches!(destination, Destination::Model(..));
         ensure!(is_arpa || !self.lmplz.collapse_values, "--collapse-values is only for ARPA");
         Ok(destination)
-    }
-}
-
-impl Estimation {
-    /// Call this after [`Self::options`], which finds the files that follow a flag's numbers.
-    pub fn inputs(&self) -> anyhow::Result<Vec<Input>> {
-        ensure!(!self.corpus.is_empty() || !io::stdin().is_terminal(), "name a corpus, or pipe one in");
-        Ok(Input::all(&self.corpus))
-    }
-
-    pub fn options(&mut self) -> anyhow::Result<Options> {
-        let prune: Vec<u64> = leading_numbers("--prune", &self.prune, &mut self.corpus)?;
-        if let ([threshold], [typed, ..]) = (&prune[..], &self.prune[..])
-            && *threshold > 0
-            && typed.starts_with('0')
-        {
-            note(format!("--prune {typed} is one threshold, {threshold}, for every order; put spaces between several"));
-        }
-        let fallback = match leading_numbers("--discount-fallback", &self.discount_fallback, &mut self.corpus)?[..] {
-            [] => Discounts::FALLBACK,
-            [all] => Discounts([all; 3]),
-            [one, more] => Discounts([one, more, more]),
-            [one, two, more] => Discounts([one, two, more]),
-            _ => bail!("--discount-fallback takes at most three discounts"),
-        };
-        Ok(Options {
-            order: self.order,
-            prune,
-            limit_vocabulary: self.limit_vocab_file.as_deref().map(read_words).transpose()?,
-            fallback: (!self.strict).then_some(fallback),
-            skip_symbols: self.skip_symbols,
-            tokenizer: self.tokenizer.open()?.unwrap_or_default(),
-            budget: Budget {
-                memory: self.memory.unwrap_or_else(size::default_memory),
-                temporary_folder: self.temporary_folder()?,
-            },
-            ..Options::default()
-        })
-    }
-
-    /// `lmplz` also takes the start of a file name.
-    fn temporary_folder(&self) -> anyhow::Result<PathBuf> {
-        let Some(prefix) = &self.temp_prefix else { return Ok(std::env::temp_dir()) };
-        let is_prefix = !prefix.is_dir() && !prefix.to_string_lossy().ends_with(std::path::is_separator);
-        let folder = Path::new(".").join(prefix.parent().filter(|_| is_prefix).unwrap_or(prefix));
-        ensure!(folder.is_dir(), "-T {}: there is no such folder", prefix.display());
-        Ok(folder)
-    }
-}
-
-/// Fails on a missing file before the ones before it are read, and on a model that was given as text.
-pub fn inspect(corpus: &Corpus) -> anyhow::Result<()> {
-    let input = &corpus.input;
-    if input.path().is_some_and(|path| path.is_file() || !path.exists()) {
-        let mut reader = input.bytes()?;
-        let start = reader.fill_buf().unwrap_or_default().trim_ascii_start();
-        if sentval_store::is_model_file(start) || start.starts_with(b"\\data\\") {
-            bail!("{} is a model, not text; `sentval lm convert` changes a model's format", input.name());
-        }
-        warn_if_json(corpus, start);
-    }
-    Ok(())
-}
-
-pub fn with_remedy(error: Error) -> anyhow::Error {
-    match error {
-        Error::ReservedWordAt { word: "<unk>", .. } => {
-            anyhow!("{error}; --count-unk counts it and --skip-symbols drops it")
-        }
-        Error::ReservedWordAt { .. } => anyhow!("{error} and adds to every line; --skip-symbols drops it"),
-        error => error.into(),
     }
 }
 

@@ -1,15 +1,16 @@
 //! `sentval lm convert`, `mix` and `prune`, which make a model from others.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use clap::{ArgGroup, Args};
-use sentval_lm::{ArpaOptions, Table, fit_weights};
+use sentval_lm::{ArpaOptions, ModelFile, Table, fit_weights};
 use sentval_text::Input;
 use serde_json::json;
 
 use super::destination::{Destination, LayoutArguments};
-use super::source::{FieldArgument, ModelArgument, TokenizerArgument, read_words};
+use super::source::{ModelArgument, TokenizerArgument, open_file};
+use super::text::{FieldArguments, read_words};
 use super::{note, print_json, size};
 use crate::progress::Progress;
 
@@ -26,6 +27,8 @@ pub struct Convert {
     output: PathBuf,
     #[command(flatten)]
     layout: LayoutArguments,
+    #[command(flatten)]
+    dropping: Dropping,
     /// Repair an ARPA file's positive probabilities, stray back-offs, missing contexts and missing <s> or </s>
     #[arg(long)]
     lenient: bool,
@@ -51,7 +54,7 @@ pub struct Mix {
     #[arg(long, value_name = "FILE", conflicts_with = "weights")]
     fit: Option<PathBuf>,
     #[command(flatten)]
-    field: FieldArgument,
+    field: FieldArguments,
     #[command(flatten)]
     tokenizer: TokenizerArgument,
     /// Where to write the mixture
@@ -59,6 +62,8 @@ pub struct Mix {
     output: PathBuf,
     #[command(flatten)]
     layout: LayoutArguments,
+    #[command(flatten)]
+    dropping: Dropping,
 }
 
 /// Shrink a model: drop the n-grams that matter least by relative entropy, or the words outside a list
@@ -86,25 +91,63 @@ pub struct Prune {
     output: PathBuf,
     #[command(flatten)]
     layout: LayoutArguments,
+    #[command(flatten)]
+    dropping: Dropping,
+}
+
+#[derive(Args)]
+struct Dropping {
+    /// Use only the general model of a model with categories
+    #[arg(long)]
+    drop_categories: bool,
+}
+
+impl Dropping {
+    /// Refuses a model whose categories would be lost unasked.
+    fn allow(&self, file: ModelFile, path: &Path) -> anyhow::Result<ModelFile> {
+        ensure!(
+            self.drop_categories || file.prefix_with_categories().is_none(),
+            "{} has categories, which the new model cannot keep; --drop-categories takes its general model alone",
+            path.display()
+        );
+        Ok(file)
+    }
+
+    fn table(&self, file: ModelFile, model: &ModelArgument) -> anyhow::Result<Table> {
+        let (tokenizer, mut table) = (model.tokenizer.open()?, self.allow(file, &model.path)?.into_table()?);
+        table.tokenizer = tokenizer.unwrap_or(table.tokenizer);
+        Ok(table)
+    }
 }
 
 impl Convert {
     pub fn run(self) -> anyhow::Result<()> {
         ensure!(self.unk <= 0.0, "--unk is a log10 probability, so it cannot be positive");
-        let (destination, progress) = (self.layout.create(&self.output)?, Progress::start());
+        let (destination, progress) = (self.layout.create(&self.output, self.model.inputs())?, Progress::start());
         progress.stage("reading");
-        let table = self.model.open_table(ArpaOptions { unknown_log10: self.unk, lenient: self.lenient })?;
-        progress.stage("writing");
-        destination.write_table(table)
+        let file = open_file(&self.model.path, ArpaOptions { unknown_log10: self.unk, lenient: self.lenient })?;
+        progress.stage("converting");
+        match (file.prefix_with_categories(), destination) {
+            (Some(prefix), Destination::Model(layout, mut writer)) if !self.dropping.drop_categories => {
+                let categories = file.categories()?;
+                let general = self.model.tokenizer.apply(categories.general().clone())?;
+                categories.write(layout, general.tokenizer(), &mut writer, prefix)?;
+                Ok(writer.finish().map(drop)?)
+            }
+            (_, destination) => destination.write_table(self.dropping.table(file, &self.model)?),
+        }
     }
 }
 
 impl Mix {
     pub fn run(self) -> anyhow::Result<()> {
-        let destination = self.layout.create(&self.output)?;
-        let models =
-            self.models.iter().map(|path| self.tokenizer.open_model(path)).collect::<anyhow::Result<Vec<_>>>()?;
-        let progress = Progress::start();
+        let inputs = self.models.iter().chain(&self.fit).chain(&self.tokenizer.tokenizer);
+        let (destination, progress) = (self.layout.create(&self.output, inputs)?, Progress::start());
+        let open = |path: &PathBuf| {
+            progress.stage(format!("reading {}", path.display()));
+            self.tokenizer.apply(self.dropping.allow(open_file(path, ArpaOptions::default())?, path)?.into_model()?)
+        };
+        let models = self.models.iter().map(open).collect::<anyhow::Result<Vec<_>>>()?;
         progress.stage("mixing");
         let weights = match &self.fit {
             Some(path) => fit_weights(&models, &self.field.corpus(Input::new(path)))?,
@@ -121,7 +164,7 @@ impl Mix {
 impl Prune {
     pub fn run(self) -> anyhow::Result<()> {
         ensure!(self.threshold.is_none_or(|threshold| threshold >= 0.0), "--threshold cannot be negative");
-        let destination = self.layout.create(&self.output)?;
+        let destination = self.layout.create(&self.output, self.model.inputs().chain(&self.vocabulary))?;
         let size = match (self.size, &destination) {
             (Some(bytes), Destination::Model(layout, _)) => Some((bytes, *layout)),
             (Some(_), _) => bail!("--size is for the fast and compact layouts; for ARPA use --ngrams"),
@@ -130,7 +173,7 @@ impl Prune {
         let words = self.vocabulary.as_deref().map(read_words).transpose()?;
         let progress = Progress::start();
         progress.stage("reading");
-        let mut table = self.model.open_table(ArpaOptions::default())?;
+        let mut table = self.dropping.table(self.model.open_file()?, &self.model)?;
         let before = table.sizes();
         progress.stage("pruning");
         if let Some(words) = words {

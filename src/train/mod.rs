@@ -59,7 +59,7 @@ pub struct Arguments {
     /// Adapt this model to the corpus's terms and phrases; `english` is the built-in one
     #[arg(long, value_name = "M", conflicts_with_all = FOR_NEW_MODELS)]
     base: Option<PathBuf>,
-    /// Read JSON Lines, and take the text from this field [default for *.jsonl: text]
+    /// Take the text from this field of JSON Lines or CSV [default: text]
     #[arg(long, value_name = "NAME")]
     field: Option<String>,
     /// How to print the closing evaluation

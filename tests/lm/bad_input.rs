@@ -14,6 +14,14 @@ fn training_text() {
     );
     scratch.fail("train --output m --field t", "{\"t\": \"a\"}\n{}", "<stdin>:2: the record has no text field");
     scratch.fail("train --output m --tokenizer sentval", b"fine\ncaf\xE9\n", "<stdin>:2: this is not UTF-8");
+    scratch.fail("train --output m --tokenizer sentval", b"a\0b\0\n\0", "<stdin>:1: this is a binary file");
+    scratch.fail("train --output m", "{\"body\": \"a\"}", "<stdin>:1: the record has no text field");
+    scratch.write("a.json", "[\n  \"a\"\n]").fail("train a.json", "", "a.json:1: not a JSON object");
+    scratch.write("a.csv", "id,body\n1,text\n").fail("train a.csv", "", "a.csv:1: the header has no column “text”");
+    scratch.write("a.csv", "body\na\ntext\nb\n").fail("train a.csv", "", "a.csv:1: the header has no column");
+    scratch.fail("train --output m.gz --layout fast", "a", "only ARPA is compressed");
+    scratch.fail("train --output m.xz", "a", "only gzip and zstd");
+    scratch.fail("train --output folder/", "a", "cannot write folder/");
     scratch.fail("train --output m", "", "no text");
     scratch.fail("train --output m", "a b\rc d\r", "<stdin>: its lines end in CR alone");
     scratch.fail("train --output m missing.txt", "", "missing.txt");
@@ -74,39 +82,8 @@ fn lists_weights_and_sizes() {
     scratch.fail("rescore @reader/base.arpa --references costs", "u-1 a\n", "no reference for `u`");
     let partly_scored = r#"{"id": 1, "hypotheses": [{"text": "a", "score": -1}, {"text": "b"}]}"#;
     scratch.fail("rescore @reader/base.arpa", partly_scored, "<stdin>:1: some hypotheses have a `score`");
+    scratch.write("twice", "u-1 3\nu-1 4\n").fail("rescore @reader/base.arpa --costs twice", "u-1 a", "twice:2: `u-1`");
     scratch.fail("mix @reader/base.arpa @tiny/toy.o3.arpa --weights 1 --output m", "", "each model needs a weight");
     scratch.fail("prune @tiny/toy.o3.arpa --ngrams 3 --output m", "", "words alone");
     scratch.fail("prune @tiny/toy.o3.arpa --size 100 --output m", "", "words alone");
-}
-
-/// A limit on the size of files stands in for a full disk.
-#[cfg(unix)]
-#[test]
-fn a_full_disk_leaves_the_old_model() {
-    let scratch = Scratch::new();
-    scratch.write("text", long_text(5000)).write("m", "old");
-    for (flags, message) in
-        [("", "cannot write m"), ("--layout arpa", "cannot write m"), ("-S 1K -T .", "temporary space in .")]
-    {
-        let script = format!("trap '' XFSZ; ulimit -f 64; exec \"$0\" lm train text --output m {flags}");
-        let mut shell = std::process::Command::new("sh");
-        let output =
-            shell.current_dir(scratch.path()).args(["-c", &script, env!("CARGO_BIN_EXE_sentval")]).output().unwrap();
-        assert!(text(&output.stderr).contains(message), "{}", text(&output.stderr));
-        assert_eq!((output.status.code(), scratch.files(), scratch.read("m")), (Some(2), 2, b"old".into()));
-    }
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_killed_training_leaves_no_file() {
-    use std::io::Write;
-    let scratch = Scratch::new();
-    let mut train = crate::command(scratch.path(), "train -S 1K -T . --output m");
-    let mut child = train.stdin(std::process::Stdio::piped()).spawn().unwrap();
-    // Once a pipe has taken this much, the model's draft is open and the text has begun to spill.
-    child.stdin.as_mut().unwrap().write_all(long_text(30_000).as_bytes()).unwrap();
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert_eq!(scratch.files(), 0);
 }

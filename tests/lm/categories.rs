@@ -125,6 +125,25 @@ fn a_comparison_agrees_with_the_scores() {
 }
 
 #[test]
+fn categories_are_kept_or_dropped_only_when_asked() {
+    let scratch = trained();
+    scratch.run("convert m.lm small.lm --layout compact", "");
+    let scores = |model| scratch.run(&format!("score {model} all.jsonl --category known --words"), "");
+    assert_eq!(scores("small.lm"), scores("m.lm"));
+    assert_eq!(scratch.json("info small.lm --format json", "")[0]["format"], "compact");
+    for command in
+        ["convert m.lm new.arpa", "mix m.lm m.lm --output new.arpa", "prune m.lm --ngrams 50 --output new.arpa"]
+    {
+        scratch.fail(command, "", "m.lm has categories");
+        scratch.run(&format!("{command} --drop-categories"), "");
+    }
+    scratch.run("convert m.lm plain.lm --drop-categories", "");
+    scratch.fail("classify plain.lm", "a", "has no categories");
+    let part = &scratch.json("info - --format json", crate::fixture("../stored/lm/checker-part.lm"))[0];
+    assert_eq!(json!([part["order"], part["by"]]), json!([2, "topic"]));
+}
+
+#[test]
 fn mistakes_are_named_with_their_lines() {
     let (scratch, train) = (trained(), "train --by topic --output new.lm");
     let first = r#"{"text": "a", "topic": "pets"}"#;

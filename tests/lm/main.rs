@@ -5,6 +5,8 @@ mod categories;
 mod reference;
 mod tools;
 mod training;
+#[cfg(target_os = "linux")]
+mod writing;
 
 use std::fs;
 use std::io::{Seek, Write};

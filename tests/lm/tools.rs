@@ -99,6 +99,8 @@ fn a_fitted_mixture_beats_an_equal_one() {
     scratch.write("held-out", toy.repeat(3) + &long_text(5));
     let weights = &scratch.json("mix @tiny/toy.o4.trie.bin other --fit held-out --output fitted", "")[0]["weights"];
     assert!((0.9..0.99).contains(&weights[0].as_f64().unwrap()), "{weights}");
+    let piped = scratch.json("mix @tiny/toy.o4.trie.bin other --fit - --output fitted", scratch.read("held-out"));
+    assert_eq!(&piped[0]["weights"], weights);
     scratch.run("mix @tiny/toy.o4.trie.bin other --weights 2,2 --output equal.arpa", "");
     let perplexity = |model| scratch.json(&format!("perplexity {model} held-out"), "")[0]["perplexity"].as_f64();
     assert!(perplexity("fitted") < perplexity("equal.arpa"));

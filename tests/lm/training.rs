@@ -38,7 +38,7 @@ fn text_gives_one_model_however_it_is_saved() {
 fn a_model_file_and_compressed_arpa_hold_the_same_model() {
     let scratch = Scratch::new();
     let scores = |model| scratch.run(&format!("score {model} @tiny/test.txt --words"), "");
-    for model in ["model.lm", "model.arpa.gz"] {
+    for model in ["model.lm", "model.arpa.gz", "model.arpa.zst"] {
         scratch.run(&format!("train @tiny/toy.txt --order 8 --output {model}"), "");
         assert_eq!(scores(model), scores("@tiny/toy.o8.arpa"));
     }
@@ -94,12 +94,30 @@ fn unk_can_be_counted_as_a_word() {
 }
 
 #[test]
-fn json_read_as_plain_text_gets_a_warning() {
-    let scratch = Scratch::new();
-    scratch.write("posts", r#"{"text": "a b"}"#);
-    for command in ["train posts", "score @reader/base.arpa posts"] {
-        assert!(text(&run(scratch.path(), command, "").stderr).contains("posts looks like JSON Lines"), "{command}");
+fn records_are_known_by_their_name_or_their_first_line() {
+    let (scratch, json) = (Scratch::new(), "\n\u{A0}\n{ \"id\" : 1, \"text\": \"a b\"}\r\n\n{\"text\": \"b, c\\n\"}");
+    let mut compressed = GzEncoder::new(Vec::new(), Default::default());
+    compressed.write_all("My posts;\r\n;\r\nid;\u{A0}Text\r\n1;a b\r\n\u{A0}\r\n2;b, c;;".as_bytes()).unwrap();
+    scratch.write("posts", json).write("posts.NDJSON", json).write("POSTS.CSV.GZ", compressed.finish().unwrap());
+    scratch.write("one column.tsv", "text\na b\nb, c").write("posts.csv.txt", "a b\nb, c");
+    for command in ["train", "score @reader/base.arpa --words"] {
+        let expected = scratch.run(command, "a b\nb, c");
+        for file in ["-", "posts", "posts.NDJSON", "POSTS.CSV.GZ", "one~column.tsv", "posts.csv.txt"] {
+            assert_eq!(text(&scratch.run(&format!("{command} {file}"), json)), text(&expected), "{command} {file}");
+        }
     }
+    let tokens = |flags, input| scratch.json(&format!("score @reader/base.arpa {flags}"), input)[0]["tokens"].clone();
+    assert_eq!(tokens("--lines", r#"{"text": "a b"}"#), 4);
+    assert_eq!(tokens("", r#"{ " text " : a }"#), 8);
+    assert_eq!(tokens(r#"--text {"text":~"a~b"}"#, ""), 4);
+}
+
+#[test]
+fn a_folder_stands_for_its_files() {
+    let scratch = Scratch::new();
+    std::fs::create_dir_all(scratch.path().join("in/deep")).unwrap();
+    scratch.write("in/a.txt", "a b").write("in/deep/b.jsonl", r#"{"text": "b c"}"#).write("in/.hidden", "<s>");
+    assert_eq!(scratch.run("train in", ""), scratch.run("train", "a b\nb c"));
 }
 
 #[test]

@@ -15,6 +15,8 @@ pub enum Error {
     Spill(#[from] Box<SpillError>),
     #[error(transparent)]
     Input(#[from] sentval_text::Error),
+    #[error(transparent)]
+    Text(Box<sentval_text::Problem>),
     #[error("cannot write the model")]
     Write(#[source] io::Error),
     #[error("cannot write {file}")]

@@ -63,8 +63,8 @@ mod vocabulary;
 pub use arpa::ArpaOptions;
 pub use batch::{Batch, Score};
 pub use category::{
-    CATEGORIES_PREFIX, Categories, Category, CategoryOptions, CategoryTrainer, Choice, Classified, Clustering, Label,
-    MAX_CATEGORIES, Mode, Reader, Record, Records, Scoring,
+    CATEGORIES_PREFIX, Categories, Category, CategoryOptions, CategoryTrainer, Classified, Clustering, Mode, Reader,
+    Scoring,
 };
 pub use compare::{Bin, Compared, Comparison, Differing, Line, Quantile, Side};
 pub use error::{Error, Result, SpillError};
@@ -72,6 +72,7 @@ pub use external::Budget;
 pub use layout::{Bits, Layout};
 pub use list::Ngram;
 pub use model::{Model, PREFIX};
+pub use open::ModelFile;
 pub use predict::{Next, Prediction, Predictor};
 pub use score::{Markers, Scored, ScoredWord, TextScorer, Totals};
 #[cfg(feature = "sqlite")]

@@ -24,6 +24,13 @@ pub struct Model {
     tokenizer: Tokenizer,
 }
 
+/// A model file in memory, with the sections that `write` adds.
+pub(crate) fn in_memory(write: impl FnOnce(&mut Writer) -> Result<()>) -> Result<Store> {
+    let mut writer = Writer::in_memory();
+    write(&mut writer)?;
+    Ok(Store::from_bytes(writer.finish()?)?)
+}
+
 impl Model {
     /// Opens the model that was written under `prefix`. This reads only a few hundred bytes, unless the store is a
     /// file whose checksums must be verified.
@@ -48,9 +55,7 @@ impl Model {
 
     /// Opens what `write` adds to a model file in memory.
     pub(crate) fn from_writing(write: impl FnOnce(&mut Writer, &str) -> Result<()>) -> Result<Self> {
-        let mut writer = Writer::in_memory();
-        write(&mut writer, PREFIX)?;
-        Self::from_store(&Store::from_bytes(writer.finish()?)?, PREFIX)
+        Self::from_store(&in_memory(|writer| write(writer, PREFIX))?, PREFIX)
     }
 
     pub(crate) fn described_as(self, name: String, format: &'static str) -> Self {

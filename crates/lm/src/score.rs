@@ -4,7 +4,7 @@ use std::ops::{AddAssign, Range};
 
 use sentval_text::Problem;
 
-use crate::text::{Blocks, Encoder, Encoders};
+use crate::text::{Encoder, Encoders};
 use crate::{Batch, Corpus, Error, Model, Result, Score, UNKNOWN, WordId};
 
 /// How much text a thread takes at a time: little enough for its ids and scores to stay in the cache.
@@ -20,7 +20,7 @@ pub enum Markers {
     None,
 }
 
-/// One line of a text, or one JSON record with all its lines, as scored.
+/// One line of a text, or one record with all its lines, as scored.
 #[derive(Clone)]
 pub struct Scored<'a> {
     encoder: &'a Encoder,
@@ -186,22 +186,12 @@ impl Model {
         let score = |encoder: &Encoder, (batch, described): &mut (Batch, Vec<T>)| {
             described.clear();
             self.score_encoded(encoder, batch, markers).for_each(|line| describe(&line, described));
-        };
-        let mut encoders = Encoders::new(rayon::current_num_threads());
-        Blocks::open(&corpus.input)?.for_each_promptly(SHARE_BYTES * encoders.0.len(), |lines| {
-            encoders.encode(lines, (corpus, self.tokenizer(), self.vocabulary()), score)?;
-            encoders.0.iter().try_for_each(|(_, (_, described))| sink(described))
-        })
-    }
-
-    /// The sums over a whole text.
-    pub fn totals(&self, corpus: &Corpus, markers: Markers) -> Result<Totals> {
-        let mut totals = Totals::default();
-        let add = |lines: &[Totals]| -> Result<()> {
-            lines.iter().for_each(|&line| totals += line);
             Ok(())
         };
-        self.score_text(corpus, markers, |line, lines| lines.push(line.totals()), add)?;
-        Ok(totals)
+        let mut encoders = Encoders::new((0..rayon::current_num_threads()).map(|_| Default::default()));
+        corpus.for_each_promptly(SHARE_BYTES * encoders.0.len(), |portion| {
+            encoders.encode(portion, (corpus, self.tokenizer(), self.vocabulary()), score)?;
+            encoders.0.iter().try_for_each(|(_, (_, described))| sink(described))
+        })
     }
 }

@@ -1,10 +1,12 @@
 //! Models as an SQLite database.
 
 use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
-use tempfile::TempPath;
+use sentval_store::AtomicFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::{Error, Model, Result, WordId};
 
@@ -43,9 +45,14 @@ const PAIR_INDEXES: &str = "
     CREATE INDEX pairs_by_verb ON pairs (verb, relation);";
 
 /// A database that is being written. It replaces the file at its path only when it is [finished](Self::finish).
+///
+/// SQLite cannot open a file without a name, so it works in a scratch file that is then copied.
 pub struct Database {
     connection: Connection,
-    draft: TempPath,
+    scratch: File,
+    /// The scratch file's name, where an open file cannot lose it.
+    _scratch_name: Option<TempPath>,
+    target: AtomicFile,
     path: PathBuf,
 }
 
@@ -56,13 +63,12 @@ fn failed(path: &Path, error: impl std::error::Error + Send + Sync + 'static) ->
 impl Database {
     /// Starts one with no tables.
     pub fn create(path: &Path) -> Result<Self> {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
-        let draft = draft.map_err(|error| failed(path, error))?.into_temp_path();
-        let connection = Connection::open(&draft).map_err(|error| failed(path, error))?;
-        let database = Self { connection, draft, path: path.into() };
-        database.execute(SETTINGS)?;
-        Ok(database)
+        let target = AtomicFile::create(path).map_err(|error| failed(path, error))?;
+        let scratch = target.folder().map_or_else(NamedTempFile::new, NamedTempFile::new_in);
+        let (scratch, name) = scratch.map_err(|error| failed(path, error))?.into_parts();
+        let connection = Connection::open(&name).map_err(|error| failed(path, error))?;
+        connection.execute_batch(SETTINGS).map_err(|error| failed(path, error))?;
+        Ok(Self { connection, scratch, _scratch_name: (!cfg!(unix)).then_some(name), target, path: path.into() })
     }
 
     fn execute(&self, statements: &str) -> Result<()> {
@@ -104,9 +110,10 @@ impl Database {
     }
 
     /// Puts the database in place.
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(mut self) -> Result<()> {
         self.execute("COMMIT;")?;
         self.connection.close().map_err(|(_, error)| failed(&self.path, error))?;
-        self.draft.persist(&self.path).map_err(|error| failed(&self.path, error.error))
+        let copied = io::copy(&mut self.scratch, &mut self.target);
+        copied.and_then(|_| self.target.commit()).map_err(|error| failed(&self.path, error))
     }
 }

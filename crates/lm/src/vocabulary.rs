@@ -171,6 +171,7 @@ impl Interner {
     }
 
     fn index(&mut self, slots: usize) {
+        // The old slots go first, so that both are never held.
         self.slots = Vec::new();
         self.slots = vec![0; slots];
         for id in 0..self.len() as WordId {

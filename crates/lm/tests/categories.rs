@@ -6,8 +6,8 @@ use common::{Corpus, cases, corpus, ids};
 use proptest::prelude::*;
 use rand::{Rng, SeedableRng};
 use sentval_lm::{
-    BEGIN, Categories, CategoryOptions, CategoryTrainer, Choice, END, Label, Layout, Markers, Mode, Model, Options,
-    PREFIX, Predictor, Reader, Records, Scoring, WordId,
+    BEGIN, Categories, CategoryOptions, CategoryTrainer, END, Layout, Markers, Mode, Model, Options, PREFIX, Predictor,
+    Reader, Scoring, WordId,
 };
 use sentval_store::{Store, Writer};
 use sentval_text::Input;
@@ -47,16 +47,16 @@ fn sentence(model: &Model, words: &[String]) -> Vec<WordId> {
 /// The score of each word of each line, by the path that whole texts take.
 fn score_text(model: &Categories, mode: Mode, carry: bool, markers: Markers, lines: &[Vec<String>]) -> Vec<Vec<f32>> {
     let text: String = lines.iter().map(|words| words.join(" ") + "\n").collect();
-    let label = mode.category.map_or(Label::None, |number| Label::Fixed(model.categories()[number].name.clone()));
-    let (records, mut scores) = (Records { corpus: Input::memory("text", text).into(), label }, Vec::new());
-    let scoring = Scoring { model: model.general(), choice: Some(Choice { model, pure: mode.pure, carry }), markers };
+    let category = mode.category.map(|number| model.categories()[number].name.clone());
+    let (corpus, mut scores) = (sentval_lm::Corpus { category, ..Input::memory("text", text).into() }, Vec::new());
+    let scoring = Scoring { model, tokenizer: model.general().tokenizer(), pure: mode.pure, carry, markers };
     let keep = |lines: &[Vec<f32>]| -> sentval_lm::Result<()> {
         scores.extend_from_slice(lines);
         Ok(())
     };
     scoring
-        .score_records(
-            &records,
+        .score_text(
+            &corpus,
             |line, _, out| out.push(line.sentences().flatten().map(|word| word.score.log10).collect()),
             keep,
         )
@@ -109,6 +109,25 @@ proptest! {
                 let ids = &sentence(model.general(), words)[..words.len() + usize::from(!bare)];
                 prop_assert_eq!(ids.iter().map(|&word| reader.advance(word).log10).collect::<Vec<_>>(), scores);
                 if carry && !words.is_empty() { reader.next_sentence(markers) } else { reader = model.reader(mode).unwrap() }
+            }
+        }
+    }
+
+    #[test]
+    fn another_layout_keeps_the_categories(text in corpus(80), options in options(), count in 1..20usize) {
+        let converted = |model: &Categories, layout| {
+            let mut writer = Writer::in_memory();
+            model.write(layout, model.general().tokenizer(), &mut writer, PREFIX).unwrap();
+            Categories::from_store(&Store::from_bytes(writer.finish().unwrap()).unwrap(), PREFIX).unwrap()
+        };
+        let fast = open(&trainer(&text, count, options), Layout::Fast);
+        let compact = converted(&fast, Layout::COMPACT);
+        for other in [converted(&compact, Layout::Fast), compact] {
+            prop_assert_eq!(other.categories(), fast.categories());
+            for mode in modes(&fast) {
+                let [old, new] = [&fast, &other].map(|model| score_text(model, mode, true, Markers::Sentence, &text));
+                let tolerance = if mode.pure { 0.05 } else { 0.0 };
+                prop_assert!(old.concat().iter().zip(new.concat()).all(|(old, new)| (old - new).abs() <= tolerance));
             }
         }
     }

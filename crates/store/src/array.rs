@@ -23,7 +23,7 @@ pub type Bytes = Array<u8>;
 
 // SAFETY: an `Array` only lends `&[T]`, and its owner is `Send + Sync`.
 unsafe impl<T: Pod + Sync> Send for Array<T> {}
-// SAFETY: as above.
+// SAFETY: `&Array` lends nothing but `&[T]` either, and `T` is `Sync`.
 unsafe impl<T: Pod + Sync> Sync for Array<T> {}
 
 impl<T: Pod> Array<T> {
@@ -49,12 +49,15 @@ impl<T: Pod> Array<T> {
 }
 
 impl Bytes {
-    /// Maps a file, or reads it if it is a pipe.
+    /// Maps a file. A pipe is read instead, to its end only if it starts as a model file does.
     pub fn map(path: &Path) -> io::Result<Self> {
         let mut file = File::open(path)?;
         if !file.metadata()?.is_file() {
             let mut bytes = Vec::new();
-            file.read_to_end(&mut bytes)?;
+            file.by_ref().take(crate::ALIGNMENT as u64).read_to_end(&mut bytes)?;
+            if crate::is_model_file(&bytes) {
+                file.read_to_end(&mut bytes)?;
+            }
             return Self::from(bytes).aligned();
         }
         // SAFETY: sound while nobody changes the file in place. Models are only ever replaced by renaming.

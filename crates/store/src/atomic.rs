@@ -29,10 +29,13 @@ enum Draft {
 impl AtomicFile {
     /// Starts a draft in the folder of `path`. A file that is replaced keeps its permissions.
     pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
-        let target = fs::canonicalize(&path).unwrap_or_else(|_| path.as_ref().to_owned());
+        let target = followed(path.as_ref());
         let old = fs::metadata(&target).ok();
         let (file, draft) = match &old {
             Some(old) if !old.is_file() => (File::create(&target)?, Draft::Direct),
+            None if target.to_string_lossy().ends_with(std::path::is_separator) => {
+                return Err(io::ErrorKind::IsADirectory.into());
+            }
             _ => open_draft(folder_of(&target))?,
         };
         if let Some(old) = old.filter(fs::Metadata::is_file) {
@@ -41,17 +44,33 @@ impl AtomicFile {
         Ok(Self { file: BufWriter::with_capacity(BUFFER_BYTES, file), target, draft })
     }
 
-    /// Puts the finished file in place.
-    pub fn commit(self) -> io::Result<()> {
-        let file = self.file.into_inner()?;
+    /// Puts what is written on the disk. Doing so for several files before committing any keeps a full disk from
+    /// replacing only some.
+    pub fn sync(&mut self) -> io::Result<()> {
+        self.file.flush()?;
+        if matches!(self.draft, Draft::Direct) { Ok(()) } else { self.file.get_ref().sync_all() }
+    }
+
+    /// Puts the finished file in place. It is on the disk first, so that even a power cut leaves one file whole.
+    pub fn commit(mut self) -> io::Result<()> {
+        self.sync()?;
+        let (file, folder) = (self.file.into_inner()?, folder_of(&self.target));
         let draft = match self.draft {
             Draft::Direct => return Ok(()),
             Draft::Named(path) => path,
             #[cfg(target_os = "linux")]
-            Draft::Unnamed => unnamed::link(&file, folder_of(&self.target))?,
+            Draft::Unnamed => unnamed::link(&file, folder)?,
         };
         drop(file);
-        Ok(draft.persist(&self.target)?)
+        draft.persist(&self.target)?;
+        // The file is in place already, and not every system can sync a folder.
+        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+
+    /// The folder that holds the draft; `None` for a device or a pipe.
+    pub fn folder(&self) -> Option<&Path> {
+        (!matches!(self.draft, Draft::Direct)).then(|| folder_of(&self.target))
     }
 }
 
@@ -60,6 +79,12 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::
     let mut file = AtomicFile::create(path)?;
     file.write_all(bytes.as_ref())?;
     file.commit()
+}
+
+/// Where a path leads, even through a link to a file that is not there yet.
+fn followed(path: &Path) -> PathBuf {
+    let linked = || fs::read_link(path).ok().filter(|_| !path.exists()).map(|link| folder_of(path).join(link));
+    fs::canonicalize(path).ok().or_else(linked).unwrap_or_else(|| path.into())
 }
 
 fn folder_of(path: &Path) -> &Path {

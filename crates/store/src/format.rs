@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{Error, Result};
 
 /// The format that this build writes, and the newest that it reads.
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 /// Every section starts at a multiple of this: a cache line.
 pub const ALIGNMENT: usize = 64;
 /// The high first byte and the NUL keep text from being taken for a model, and a model for text.

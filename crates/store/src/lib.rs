@@ -30,6 +30,6 @@ mod writer;
 pub use array::{Array, Bytes};
 pub use atomic::{AtomicFile, write_atomically};
 pub use error::{Error, Result};
-pub use format::{ALIGNMENT, VERSION, is_model_file};
+pub use format::{ALIGNMENT, is_model_file};
 pub use store::Store;
 pub use writer::{SectionWriter, Writer};

@@ -33,7 +33,10 @@ impl Writer {
     /// A writer that replaces the file at `path` atomically. It fails now if the folder cannot be written.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let file = path.as_ref().display().to_string();
-        let draft = AtomicFile::create(path).map_err(|source| Error::Write { file: file.clone(), source })?;
+        let failed = |source| Error::Write { file: file.clone(), source };
+        let mut draft = AtomicFile::create(path).map_err(failed)?;
+        // The header is written last.
+        draft.rewind().map_err(|_| failed(io::Error::other("a model file cannot go to a pipe")))?;
         let mut writer = Self { sink: Sink::File(draft), file, length: 0, entries: Vec::new() };
         writer.append(&[0; ALIGNMENT]).map_err(|source| writer.write_error(source))?;
         Ok(writer)
@@ -55,6 +58,11 @@ impl Writer {
         self.add(name, &from.bytes(name)?)
     }
 
+    /// Copies every section of another model.
+    pub fn copy_all(&mut self, from: &Store) -> Result<()> {
+        from.sections().try_for_each(|(name, _)| self.copy(from, name))
+    }
+
     /// Starts a section to be written piece by piece. It ends when the returned value is dropped.
     pub fn section(&mut self, name: &str) -> Result<SectionWriter<'_>> {
         if self.entries.iter().any(|entry| entry.name == name) {
@@ -63,11 +71,6 @@ impl Writer {
         let padding = self.length.next_multiple_of(ALIGNMENT as u64) - self.length;
         self.append(&[0; ALIGNMENT][..padding as usize]).map_err(|source| self.write_error(source))?;
         Ok(SectionWriter { name: name.into(), offset: self.length, checksum: Xxh3Default::new(), writer: self })
-    }
-
-    /// The bytes written so far.
-    pub fn size(&self) -> u64 {
-        self.length
     }
 
     /// Completes the file. Returns its bytes if it is [in memory](Self::in_memory), and none otherwise.

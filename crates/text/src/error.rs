@@ -59,6 +59,9 @@ pub enum Problem {
     /// A JSON Lines record lacks the field that holds its text.
     #[error("the record has no text field “{0}”")]
     MissingField(String),
+    /// A record or a table's header is malformed in this way.
+    #[error("{0}")]
+    Record(String),
 }
 
 impl fmt::Display for Error {

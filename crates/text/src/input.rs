@@ -111,7 +111,10 @@ impl Input {
         // Stopping at a line end lets a program send one short line and wait for the answer.
         let mut magic = Vec::new();
         raw.by_ref().take(6).read_until(b'\n', &mut magic)?;
-        let whole = Cursor::new(magic.clone()).chain(raw);
+        // The first read then gives all that has arrived, as later ones do.
+        let arrived = [&magic, raw.buffer()].concat();
+        raw.consume(raw.buffer().len());
+        let whole = Cursor::new(arrived).chain(raw);
         let plain: Box<dyn Read + Send> = match Compression::of(&magic) {
             Some(Compression::Gzip) => Box::new(flate2::bufread::MultiGzDecoder::new(whole)),
             Some(Compression::Zstd) => Box::new(zstd::Decoder::with_buffer(whole)?),

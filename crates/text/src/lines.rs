@@ -1,4 +1,4 @@
-//! Decoded lines, and the text field of a JSON Lines record.
+//! Decoded lines.
 
 use std::io::{BufRead, BufReader, Read};
 
@@ -123,14 +123,5 @@ impl Iterator for Lines {
 
     fn next(&mut self) -> Option<Self::Item> {
         self.next_line().map(|line| line.map(String::from)).transpose()
-    }
-}
-
-/// The text in one field of a JSON Lines record.
-pub fn json_field(record: &str, field: &str) -> Result<String, Problem> {
-    let mut object: serde_json::Map<String, serde_json::Value> = serde_json::from_str(record)?;
-    match object.remove(field) {
-        Some(serde_json::Value::String(text)) => Ok(text),
-        _ => Err(Problem::MissingField(field.into())),
     }
 }

@@ -138,7 +138,6 @@ fn bad_bytes_name_their_line_and_cause() {
     let refusal = |bytes: &[u8]| Input::memory("in.txt", bytes).as_saved().unwrap_err().to_string();
     assert!(refusal(b"ok\ncaf\xE9\n").starts_with("in.txt:2: this is not UTF-8 text"));
     assert_eq!(refusal(b"\xFF\xFEa\0\0\xD8"), "in.txt: its UTF-16 is damaged");
-    assert_eq!(json_field(r#"{"body": 1}"#, "body").unwrap_err().to_string(), "the record has no text field “body”");
 }
 
 #[test]

@@ -1,31 +1,28 @@
 //! The sentences of a corpus's files, whatever their form.
 
 use rayon::prelude::*;
-use sentval_text::{Document, Format, Input, Sentence, json_field};
+use sentval_text::{Document, Fields, Format, Input, Records, Sentence};
 
-use crate::{Error, Result};
+use crate::Result;
 
 /// The widths, in characters, at which people wrap text.
 const WRAP_WIDTHS: std::ops::Range<usize> = 50..125;
 
 /// A file's sentences, one on each line. A line that goes on with the paragraph before it starts with a space.
 pub fn sentence_lines(input: &Input, field: Option<&str>) -> Result<String> {
-    let name = input.name().to_lowercase();
-    let has_json_name = name.split('.').skip(1).any(|extension| ["jsonl", "ndjson"].contains(&extension));
-    let field = field.or(has_json_name.then_some("text"));
-    match (field, input.path().map_or(Format::Plain, Format::of)) {
-        (Some(field), _) => {
-            let (text, mut lines) = (input.text()?, String::new());
-            for (number, record) in (1..).zip(text.lines()).filter(|(_, record)| !record.trim().is_empty()) {
-                let text =
-                    json_field(record, field).map_err(|problem| Error::content(input.name(), Some(number), problem))?;
-                lines += &of_plain(&text);
-            }
-            Ok(lines)
-        }
-        (None, Format::Plain) => Ok(of_plain(&input.text()?)),
-        (None, format) => Document::open(input, format)?.map(|passage| Ok(as_lines(&passage?.sentences))).collect(),
+    let format = input.path().map_or(Format::Plain, Format::of);
+    if field.is_none() && format != Format::Plain {
+        return Document::open(input, format)?.map(|passage| Ok(as_lines(&passage?.sentences))).collect();
     }
+    let (text, fields) = (input.text()?, Fields { text: field.map(String::from), ..Fields::default() });
+    let (lines, mut records) = ((1..).zip(text.lines().map(str::as_bytes)), Records::new(input, fields));
+    records.recognize(lines.clone());
+    if records.are_lines() {
+        return Ok(of_plain(&text));
+    }
+    let all = records.split(lines)?;
+    records.finish()?;
+    all.iter().map(|record| Ok(of_plain(&records.read(record)?.text))).collect()
 }
 
 /// Each line is a paragraph, unless the text is wrapped. Documents are checked with a looser rule, which would run

@@ -12,8 +12,9 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
+use super::CategoryTrainer;
+use super::lists::MAX_CATEGORIES;
 use super::reader::normalize_logs;
-use super::{CategoryTrainer, MAX_CATEGORIES};
 use crate::{BEGIN, Error, Result, WordId};
 
 const ROUNDS: usize = 20;

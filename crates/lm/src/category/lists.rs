@@ -14,7 +14,7 @@ use crate::Result;
 use crate::layout::prefetch;
 
 /// How many categories a model may have.
-pub const MAX_CATEGORIES: usize = 1000;
+pub(super) const MAX_CATEGORIES: usize = 1000;
 
 /// A cell is an `f32` whose lowest bits are a category or, in a head, the length of the list.
 const NUMBER: u32 = (1 << 10) - 1;
@@ -173,6 +173,16 @@ impl Mixture {
             writer.add(&section(prefix, &format!("{order}.cells")), &level.cells)?;
         }
         Ok(writer.add(&section(prefix, "floors"), &self.floors)?)
+    }
+
+    /// The same lists for a model whose n-grams have moved, at each order, from one place to another.
+    pub fn moved(&self, places: &[Vec<(u32, u32)>]) -> Self {
+        let level = |(level, places): (usize, &Vec<(u32, u32)>)| {
+            let mut starts = vec![EMPTY; places.iter().map(|&(_, to)| to as usize + 1).max().unwrap_or(0)];
+            places.iter().for_each(|&(from, to)| starts[to as usize] = self.start(level, from));
+            Level { starts: starts.into(), cells: self.levels[level].cells.clone() }
+        };
+        Self { levels: places.iter().enumerate().map(level).collect(), floors: self.floors.clone() }
     }
 
     /// How long a row is.

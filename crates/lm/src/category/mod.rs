@@ -1,21 +1,21 @@
 //! A model for each category of text, on top of a general one. `docs/categories.md` has the method.
 
 mod cluster;
+mod convert;
 mod lists;
 mod path;
 mod reader;
-mod records;
 mod score;
+mod scoring;
 mod train;
 
 use std::sync::{Arc, OnceLock};
 
 pub use cluster::Clustering;
-pub use lists::MAX_CATEGORIES;
 use lists::Mixture;
 pub use reader::{Mode, Reader};
-pub use records::{Label, Record, Records};
-pub use score::{Choice, Classified, Scoring};
+pub use score::Classified;
+pub use scoring::Scoring;
 use sentval_store::{Array, Store};
 use serde::{Deserialize, Serialize};
 pub use train::{CategoryOptions, CategoryTrainer};

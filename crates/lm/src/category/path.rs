@@ -39,6 +39,14 @@ impl Path {
         }
     }
 
+    /// The place of an n-gram in its order, if the model has it.
+    pub fn place_of(&mut self, model: &Model, ngram: impl ExactSizeIterator<Item = WordId>) -> Option<u32> {
+        let level = ngram.len() - 1;
+        self.clear();
+        ngram.for_each(|word| self.advance(model, word));
+        self.nodes().get(level).map(|node| node.index)
+    }
+
     /// The nodes of an n-gram's context, of its suffix and of itself, if the model has it. Two words at least.
     pub fn locate(&mut self, model: &Model, ngram: impl IntoIterator<Item = WordId>) -> Option<[Node; 3]> {
         self.clear();

@@ -29,7 +29,6 @@ pub(crate) fn sort<K: Key>(
         Ok(())
     };
     let total = records.len();
-    buffer.clear();
     buffer.reserve_exact(total.min(run_length));
     for chunk in records.chunks() {
         let chunk = chunk?;

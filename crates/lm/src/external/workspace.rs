@@ -58,7 +58,7 @@ struct PageStart(NonNull<u8>);
 
 // SAFETY: the pointer is the only way to its page, like a `Box`.
 unsafe impl Send for PageStart {}
-// SAFETY: as above.
+// SAFETY: a shared `PageStart` gives only its address; `Page` lends the bytes by the usual rules.
 unsafe impl Sync for PageStart {}
 
 #[derive(Default)]
@@ -189,7 +189,7 @@ impl Deref for Page {
 
 impl DerefMut for Page {
     fn deref_mut(&mut self) -> &mut [u8] {
-        // SAFETY: as in `deref`.
+        // SAFETY: the page is mapped and is ours alone, and `&mut self` keeps it from being lent twice.
         unsafe { std::slice::from_raw_parts_mut(self.start(), self.workspace.page_bytes) }
     }
 }

@@ -237,7 +237,7 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
-    // SAFETY: as above.
+    // SAFETY: `prfm` is such a hint too, and touches no register, flag or stack.
     #[cfg(target_arch = "aarch64")]
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{0}]", in(reg) _address, options(nostack, readonly, preserves_flags));

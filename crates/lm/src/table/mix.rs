@@ -6,10 +6,7 @@
 use rayon::prelude::*;
 
 use super::{BATCH_NGRAMS, Builder, Table, power_of_ten};
-use crate::{
-    BEGIN, Batch, Corpus, Error, Label, MAX_ORDER, Markers, Model, Reader, Records, Result, Scored, Scoring, UNKNOWN,
-    WordId,
-};
+use crate::{BEGIN, Batch, Corpus, Error, MAX_ORDER, Markers, Model, Result, Scored, UNKNOWN, WordId};
 
 const MAX_ITERATIONS: usize = 1000;
 /// Fitting ends when no weight moves by more than this.
@@ -89,30 +86,22 @@ fn shared_tokenizer(models: &[Model]) -> Result<crate::Tokenizer> {
 }
 
 /// The weights with which the models' mixture gives held-out text the highest probability, found by expectation
-/// maximisation. The text is read once for each model.
+/// maximisation.
 pub fn fit_weights(models: &[Model], held_out: &Corpus) -> Result<Vec<f64>> {
     shared_tokenizer(models)?;
-    let records = Records { corpus: held_out.clone(), label: Label::None };
+    let held_out = held_out.clone().replayable()?;
     let mut scores: Vec<Vec<(f32, bool)>> = vec![Vec::new(); models.len()];
     for (model, scores) in models.iter().zip(&mut scores) {
-        let describe = |line: &Scored, _: Option<&Reader>, words: &mut Vec<_>| {
+        let describe = |line: &Scored, words: &mut Vec<_>| {
             words.extend(line.sentences().flatten().map(|word| (word.score.log10, word.id != UNKNOWN)));
         };
-        Scoring { model, choice: None, markers: Markers::Sentence }.score_records(
-            &records,
-            describe,
-            |words| -> Result<()> {
-                scores.extend_from_slice(words);
-                Ok(())
-            },
-        )?;
+        model.score_text(&held_out, Markers::Sentence, describe, |words| -> Result<()> {
+            scores.extend_from_slice(words);
+            Ok(())
+        })?;
     }
     if scores[0].is_empty() || scores.iter().any(|other| other.len() != scores[0].len()) {
-        return Err(Error::malformed(
-            held_out.input.name(),
-            None,
-            "the held-out text is empty, or cannot be read twice",
-        ));
+        return Err(Error::malformed(held_out.input.name(), None, "the text is empty, or changed while it was read"));
     }
     let row = |token: usize| {
         let is_known_to_any = scores.iter().any(|model| model[token].1);

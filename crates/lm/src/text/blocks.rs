@@ -35,7 +35,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Each line's number and its bytes without the LF.
-    pub fn numbered(self) -> impl Iterator<Item = (u64, &'a [u8])> {
+    pub fn numbered(self) -> impl Iterator<Item = (u64, &'a [u8])> + Clone {
         let mut start = 0;
         let line = move |end: usize| &self.bytes[std::mem::replace(&mut start, end + 1)..end];
         (self.first..).zip(memchr_iter(b'\n', self.bytes).map(line))
@@ -44,7 +44,7 @@ impl<'a> Lines<'a> {
 
 /// A buffer of [`Lines`].
 #[derive(Default)]
-pub(crate) struct Block {
+struct Block {
     /// Its spare part stays initialised from one use to the next.
     buffer: Vec<u8>,
     length: usize,
@@ -52,7 +52,7 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    pub fn lines(&self) -> Lines<'_> {
+    fn lines(&self) -> Lines<'_> {
         Lines { bytes: &self.buffer[..self.length], first: self.first }
     }
 }

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use sentval_text::{Problem, json_field};
+use sentval_text::{Content, Problem};
 
 use super::blocks::{MAX_LINE_BYTES, input_error};
 use super::split::find_words;
-use super::tokenizer::utf8;
-use super::{Corpus, Lines, Tokenizer};
+use super::{Corpus, Portion, Tokenizer};
 use crate::vocabulary::Dictionary;
 use crate::{END, Result, SYMBOLS, UNKNOWN, WordId};
 
@@ -34,8 +33,10 @@ pub(crate) struct Encoder {
     pub unusual: Vec<u32>,
     /// For each sentence, the place after its [`END`].
     sentence_ends: Vec<u32>,
-    /// For each JSON record, its line and how many sentences there are up to its end.
+    /// For each record, its line and how many sentences there are up to its end. Empty for plain lines.
     records: Vec<(u64, usize)>,
+    /// Each record's label, if they have labels.
+    pub labels: Vec<String>,
     first_line: u64,
     /// The words with white space between, and room to read a whole slot from any of them.
     text: Vec<u8>,
@@ -46,16 +47,28 @@ pub(crate) struct Encoder {
 }
 
 impl Encoder {
-    fn encode(&mut self, lines: Lines, corpus: &Corpus, tokenizer: &Tokenizer, words: &impl Dictionary) -> Result<()> {
+    fn encode(&mut self, portion: Portion, name: &str, tokenizer: &Tokenizer, words: &impl Dictionary) -> Result<()> {
         self.text.clear();
         self.records.clear();
-        self.first_line = lines.first;
-        if corpus.field.is_none() && *tokenizer == Tokenizer::Whitespace {
-            self.text.extend_from_slice(lines.bytes);
-        } else {
-            for (number, line) in lines.numbered() {
-                let failed = |problem| input_error(corpus.input.name(), Some(number), problem);
-                self.add_line(number, line, corpus.field.as_deref(), tokenizer).map_err(failed)?;
+        self.labels.clear();
+        let failed = |line| move |problem| input_error(name, Some(line), problem);
+        match portion {
+            Portion::Lines(lines) if *tokenizer == Tokenizer::Whitespace => {
+                self.first_line = lines.first;
+                self.text.extend_from_slice(lines.bytes);
+            }
+            Portion::Lines(lines) => {
+                self.first_line = lines.first;
+                for (number, line) in lines.numbered() {
+                    tokenizer.write_sentence(line, &mut self.text).map_err(failed(number))?;
+                }
+            }
+            Portion::Records(records, block) => {
+                for record in block {
+                    let Content { text, label } = records.read(record)?;
+                    self.add_record(record.line, text.as_bytes(), tokenizer).map_err(failed(record.line))?;
+                    self.labels.extend(label);
+                }
             }
         }
         self.look_up(words);
@@ -86,20 +99,6 @@ impl Encoder {
         self.text.extend([0; size_of::<u128>()]);
         self.look_up_in_cache();
         self.look_up_the_rest(words);
-    }
-
-    fn add_line(
-        &mut self,
-        number: u64,
-        line: &[u8],
-        field: Option<&str>,
-        tokenizer: &Tokenizer,
-    ) -> Result<(), Problem> {
-        let Some(field) = field else { return tokenizer.write_sentence(line, &mut self.text) };
-        if !line.trim_ascii().is_empty() {
-            self.add_record(number, json_field(utf8(line)?, field)?.as_bytes(), tokenizer)?;
-        }
-        Ok(())
     }
 
     /// Each line of a record's text is a sentence.
@@ -178,7 +177,7 @@ impl Encoder {
         start as usize..self.sentence_ends[number] as usize - 1
     }
 
-    /// The sentences of each line of the input.
+    /// The sentences of each record or plain line.
     pub fn records(&self) -> impl Iterator<Item = Range<usize>> {
         let plain = if self.records.is_empty() { 1..self.sentences() + 1 } else { 0..0 };
         let ends = plain.chain(self.records.iter().map(|&(_, end)| end));
@@ -196,21 +195,21 @@ impl Encoder {
 /// An encoder for each thread, each with something else that the thread keeps from one block to the next.
 pub(crate) struct Encoders<Extra>(pub Vec<(Encoder, Extra)>);
 
-impl<Extra: Default + Send> Encoders<Extra> {
-    pub fn new(count: usize) -> Self {
-        Self((0..count).map(|_| Default::default()).collect())
+impl<Extra: Send> Encoders<Extra> {
+    pub fn new(extras: impl IntoIterator<Item = Extra>) -> Self {
+        Self(extras.into_iter().map(|extra| (Encoder::default(), extra)).collect())
     }
 
-    /// Shares the lines out in order, and has each encoder do its share and `then` something with it.
+    /// Shares the portion out in order, and has each encoder do its share and `then` something with it.
     pub fn encode(
         &mut self,
-        lines: Lines,
+        portion: Portion,
         (corpus, tokenizer, words): (&Corpus, &Tokenizer, &impl Dictionary),
-        then: impl Fn(&Encoder, &mut Extra) + Sync,
+        then: impl Fn(&Encoder, &mut Extra) -> Result<()> + Sync,
     ) -> Result<()> {
-        let shares = lines.share(self.0.len()).into_par_iter().zip(&mut self.0);
-        let encode = |(lines, (encoder, extra)): (Lines, &mut (Encoder, Extra))| {
-            encoder.encode(lines, corpus, tokenizer, words).map(|()| then(encoder, extra))
+        let shares = portion.share(self.0.len()).into_par_iter().zip(&mut self.0);
+        let encode = |(share, (encoder, extra)): (Portion, &mut (Encoder, Extra))| {
+            encoder.encode(share, corpus.input.name(), tokenizer, words).and_then(|()| then(encoder, extra))
         };
         // Collecting them all makes the error that is reported the first in the text.
         shares.map(encode).collect::<Vec<_>>().into_iter().collect()

@@ -1,33 +1,21 @@
-//! Training a model for each category.
-//!
-//! The engine estimates the general model and each category's own. That is done twice: on most of the text, to fit
-//! the weights on the rest, and then on all of it.
+//! Training a model for each category: first, gathering their text.
 
+mod estimate;
+mod fit;
 mod tally;
 mod weights;
 
 use foldhash::HashMap;
-use sentval_store::{Store, Writer};
-use tally::Tally;
-use weights::Weights;
 
-use super::lists::{MAX_CATEGORIES, Mixture};
-use super::reader::{add_evidence, normalize_logs};
-use super::{Category, Header, Records, folded, pure_prefix, section};
+use super::lists::MAX_CATEGORIES;
+use super::{Category, folded};
 use crate::vocabulary::Interner;
-use crate::{END, Error, Layout, Model, Options, PREFIX, Result, SYMBOLS, Tokenizer, Trainer, WordId};
+use crate::{Corpus, END, Error, Options, Result, SYMBOLS, Trainer, WordId};
 
-/// At most this share of the text, and this many words, are held out.
-const HELD_OUT_SHARE: f64 = 0.1;
-const HELD_OUT_WORDS: f64 = 80_000.0;
+const BLOCK_BYTES: usize = 64 << 10;
 /// A longer document is held out, or clustered, in pieces of this many sentences.
 const PIECE_SENTENCES: usize = 200;
 const TYPICAL_WORDS: usize = 10;
-/// Before any held-out sentence, a category's text is taken to suit its own model this often, with the weight of
-/// that many sentences.
-const OWN_AFFINITY: f64 = 0.8;
-const AFFINITY_SENTENCES: f64 = 5.0;
-const AFFINITY_ROUNDS: usize = 30;
 
 /// What to estimate.
 #[derive(Clone, Debug)]
@@ -126,16 +114,24 @@ impl CategoryTrainer {
     pub fn add_text(&mut self, category: Option<&str>, text: impl AsRef<[u8]>) -> Result<()> {
         let lines = text.as_ref().split(|&byte| byte == b'\n');
         let sentences: Result<Vec<_>, _> = lines.map(|line| self.options.ngrams.tokenizer.words(line)).collect();
-        self.add_document(category, sentences.map_err(|problem| Error::InvalidOption(problem.to_string()))?)
+        self.add_document(category, sentences.map_err(|problem| Error::Text(problem.into()))?)
     }
 
-    /// Adds each record of a file as a document; or, if it is plain text and `is_document`, all as one.
-    pub fn add_records(&mut self, records: &Records, is_document: bool) -> Result<()> {
-        let first = self.pieces.len();
-        records.for_each(|record| {
-            self.add_text(record.category, record.text).map_err(|error| records.located(record.line, error))
+    /// Adds each record of a text as a document; or, if it is plain lines and `is_document`, all as one.
+    pub fn add_corpus(&mut self, corpus: &Corpus, is_document: bool) -> Result<()> {
+        let (first, mut are_lines) = (self.pieces.len(), true);
+        corpus.for_each_block(BLOCK_BYTES, |records, block| {
+            are_lines = records.are_lines();
+            block.iter().try_for_each(|record| {
+                // Plain lines need not be UTF-8.
+                let content = (!are_lines).then(|| records.read(record)).transpose()?;
+                let text = content.as_ref().map_or(&*record.bytes, |content| content.text.as_bytes());
+                let label = content.as_ref().and_then(|content| content.label.as_deref());
+                self.add_text(label.or(corpus.category.as_deref()), text.strip_suffix(b"\n").unwrap_or(text))
+                    .map_err(|error| corpus.located(record.line, error))
+            })
         })?;
-        if is_document && records.is_plain() {
+        if is_document && are_lines {
             self.join_pieces(first);
         }
         Ok(())
@@ -194,162 +190,4 @@ impl CategoryTrainer {
         pieces.flat_map(|piece| self.text_of(piece)).for_each(|&word| counts[word as usize] += 1);
         counts
     }
-
-    /// Estimates the models and adds them to a model file, in sections whose names start with `prefix` and a dot.
-    /// [`Model::from_store`] reads the general one from the same prefix.
-    pub fn write(&self, layout: Layout, writer: &mut Writer, prefix: &str) -> Result<Vec<Category>> {
-        if self.pieces.is_empty() {
-            return Err(Error::NoText);
-        }
-        if self.pieces.iter().any(|piece| piece.category.is_none()) {
-            return Err(Error::InvalidOption("some text has no category; label it all, or cluster it".into()));
-        }
-        layout.numbering()?;
-        let header = Header { field: self.options.field.clone(), categories: self.categories() };
-        let sentences: u64 = header.categories.iter().map(|category| category.sentences).sum();
-        let prior: Vec<f64> = header.categories.iter().map(|own| own.sentences as f64 / sentences as f64).collect();
-        let (weights, affinities) = self.fit(&prior)?;
-
-        let all: Vec<&Piece> = self.pieces.iter().collect();
-        let (general, exact) = self.store(&all, self.options.ngrams.clone(), Some((layout, writer)), prefix)?;
-        let keep = |category, pieces: &[&Piece], options| {
-            let destination = self.options.pure.then_some((layout, &mut *writer));
-            Ok(self.store(pieces, options, destination, &pure_prefix(prefix, category))?.1)
-        };
-        let mixture = self.tally(&all, general, &exact, keep)?.mixture(&weights)?;
-        mixture.write(writer, prefix)?;
-        let padded = |row: &Vec<f64>| -> Vec<f32> {
-            (0..mixture.width()).map(|category| row.get(category).map_or(0.0, |&share| share as f32)).collect()
-        };
-        writer
-            .add(&section(prefix, "priors"), &affinities.iter().chain([&prior]).flat_map(padded).collect::<Vec<_>>())?;
-        writer.add_json(&section(prefix, "header"), &header)?;
-        Ok(header.categories)
-    }
-
-    /// Estimates a model, and perhaps writes it. Returns it as it was written, and with exact values and counts.
-    fn store(
-        &self,
-        pieces: &[&Piece],
-        options: Options,
-        destination: Option<(Layout, &mut Writer)>,
-        prefix: &str,
-    ) -> Result<(Model, Model)> {
-        let estimate = |layout| -> Result<Store> {
-            let (mut trainer, mut writer) = (Trainer::new(options.clone())?, Writer::in_memory());
-            for sentence in pieces.iter().flat_map(|piece| sentences(self.text_of(piece))) {
-                trainer.add_sentence(sentence[..sentence.len() - 1].iter().map(|&word| self.words.word(word)))?;
-            }
-            trainer.write(layout, &mut writer, prefix)?;
-            Ok(Store::from_bytes(writer.finish()?)?)
-        };
-        let exact = estimate(Layout::Fast)?;
-        let mut stored = exact.clone();
-        if let Some((layout, writer)) = destination {
-            stored = if layout == Layout::Fast { stored } else { estimate(layout)? };
-            stored.sections().try_for_each(|(name, _)| writer.copy(&stored, name))?;
-        }
-        Ok((Model::from_store(&stored, prefix)?, Model::from_store(&exact, prefix)?))
-    }
-
-    /// Gathers each category's n-grams, which `estimate` makes a model of, at their places in `general`.
-    fn tally(
-        &self,
-        pieces: &[&Piece],
-        general: Model,
-        exact: &Model,
-        mut estimate: impl FnMut(usize, &[&Piece], Options) -> Result<Model>,
-    ) -> Result<Tally> {
-        let vocabulary_pad = self.options.ngrams.vocabulary_pad.max(general.vocabulary().len() as u64 - 1);
-        let options = Options { vocabulary_pad, tokenizer: Tokenizer::Whitespace, ..self.options.ngrams.clone() };
-        let ids = self.ids_in(&general);
-        let mut builder = tally::Builder::new(general, exact, self.names.len())?;
-        for category in 0..self.names.len() {
-            let own: Vec<&Piece> = pieces.iter().copied().filter(|piece| piece.category == Some(category)).collect();
-            if !own.is_empty() {
-                let words = own.iter().flat_map(|piece| self.text_of(piece)).map(|&word| ids[word as usize]);
-                builder.add(category, &estimate(category, &own, options.clone())?, words)?;
-            }
-        }
-        Ok(builder.finish())
-    }
-
-    fn ids_in(&self, model: &Model) -> Vec<WordId> {
-        (0..self.words.len() as WordId).map(|word| model.vocabulary().id(self.words.word(word))).collect()
-    }
-
-    /// The weights of the contexts, and for each category the weights at which its sentences start.
-    fn fit(&self, prior: &[f64]) -> Result<(Weights, Vec<Vec<f64>>)> {
-        // Steps of the golden ratio are evenly spread, and never fall in with categories that take turns.
-        let share = HELD_OUT_SHARE.min(HELD_OUT_WORDS / self.text.len() as f64);
-        let is_held_out = |number: usize| ((number + 1) as f64 * 0.618_033_988_749_895).fract() < share;
-        let part = |wanted| -> Vec<&Piece> {
-            self.pieces
-                .iter()
-                .enumerate()
-                .filter(|&(number, _)| is_held_out(number) == wanted)
-                .map(|(_, piece)| piece)
-                .collect()
-        };
-        let (training, held_out) = (part(false), part(true));
-        if held_out.is_empty() {
-            return Ok((Weights::default(), affinities(prior, &[])));
-        }
-        let options = Options {
-            fallback: self.options.ngrams.fallback.or(Options::default().fallback),
-            ..self.options.ngrams.clone()
-        };
-        let fallback = options.fallback;
-        let (general, exact) = self.store(&training, options, None, PREFIX)?;
-        let estimate =
-            |_, pieces: &[&Piece], options| Ok(self.store(pieces, Options { fallback, ..options }, None, PREFIX)?.1);
-        let tally = self.tally(&training, general, &exact, estimate)?;
-        let ids = self.ids_in(&exact);
-        let mut examples: Vec<(usize, Vec<WordId>)> = Vec::new();
-        for piece in held_out {
-            let renumber = |sentence: &[WordId]| sentence.iter().map(|&word| ids[word as usize]).collect();
-            examples.extend(sentences(self.text_of(piece)).map(|words| (piece.category.unwrap_or(0), renumber(words))));
-        }
-        let weights = Weights::fit(
-            &examples.iter().flat_map(|(category, words)| tally.cases(*category, words)).collect::<Vec<_>>(),
-        );
-        let evidence = evidence(&exact, &tally.mixture(&weights)?, &examples, prior.len());
-        Ok((weights, affinities(prior, &evidence)))
-    }
-}
-
-/// Each sentence's category, and the likelihood of each category's model, up to a factor.
-fn evidence(
-    general: &Model,
-    mixture: &Mixture,
-    examples: &[(usize, Vec<WordId>)],
-    count: usize,
-) -> Vec<(usize, Vec<f64>)> {
-    let weigh = |(category, words): &(usize, Vec<WordId>)| {
-        let mut likelihoods = vec![0.0; count];
-        add_evidence(general, mixture, words, &mut likelihoods);
-        normalize_logs(&mut likelihoods);
-        (*category, likelihoods)
-    };
-    examples.iter().map(weigh).collect()
-}
-
-/// For each category, how often each category's model is the one to write its sentences, by expectation maximisation.
-fn affinities(prior: &[f64], evidence: &[(usize, Vec<f64>)]) -> Vec<Vec<f64>> {
-    let fit = |own: usize| {
-        let mut assumed: Vec<f64> = prior.iter().map(|share| (1.0 - OWN_AFFINITY) * share).collect();
-        assumed[own] += OWN_AFFINITY;
-        let sentences: Vec<_> = evidence.iter().filter(|(category, _)| *category == own).collect();
-        let improve = |row: Vec<f64>, _| {
-            let mut counts: Vec<f64> = assumed.iter().map(|share| share * AFFINITY_SENTENCES).collect();
-            for (_, likelihoods) in &sentences {
-                let joint = row.iter().zip(likelihoods).map(|(share, likelihood)| share * likelihood);
-                let total: f64 = joint.clone().sum();
-                counts.iter_mut().zip(joint).for_each(|(count, part)| *count += part / total);
-            }
-            counts.iter().map(|count| count / (sentences.len() as f64 + AFFINITY_SENTENCES)).collect()
-        };
-        (0..AFFINITY_ROUNDS).fold(assumed.clone(), improve)
-    };
-    (0..prior.len()).map(fit).collect()
 }

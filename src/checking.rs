@@ -13,10 +13,10 @@ use crate::model::{BUILT_IN, open_model};
 #[derive(Args)]
 pub struct CheckingArguments {
     /// A model from `sentval train`, or `english` for the built-in one [default: english]
-    #[arg(long, value_name = "M")]
+    #[arg(long)]
     model: Option<PathBuf>,
     /// Which spellings pass [default: any]
-    #[arg(long, value_parser = dialect(), ignore_case = true)]
+    #[arg(long, value_parser = dialect())]
     dialect: Option<Dialect>,
     /// Report what is at least this likely to be an error, from 0 to 1 [default: the model's threshold]
     #[arg(long, value_name = "P", value_parser = probability)]

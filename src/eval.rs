@@ -3,13 +3,14 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use sentval_check::eval::{Figure, Set};
 use sentval_text::Input;
 use serde_json::{Map, Value, json};
 
 use crate::Status;
 use crate::checking::CheckingArguments;
+use crate::output::Figures;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  sentval eval essays.jsonl --by-type")]
@@ -25,15 +26,9 @@ pub struct Arguments {
     by_type: bool,
     /// How to write the figures
     #[arg(long, value_enum, default_value = "table")]
-    format: OutputFormat,
+    format: Figures,
     #[command(flatten)]
     checking: CheckingArguments,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum OutputFormat {
-    Table,
-    Json,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Status> {
@@ -46,7 +41,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Status> {
     let by_type = figures.by_type.iter().filter(|_| arguments.by_type);
     let mut out = std::io::stdout().lock();
     match arguments.format {
-        OutputFormat::Table => {
+        Figures::Table => {
             for (name, figure) in &figures.overall {
                 writeln!(out, "{name:24} {}", json!(figure))?;
             }
@@ -56,7 +51,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Status> {
                 writeln!(out, "{kind:24}{}", cells.trim_end())?;
             }
         }
-        OutputFormat::Json => {
+        Figures::Json => {
             let mut all = object(&figures.overall);
             if arguments.by_type {
                 all.insert("by_type".into(), by_type.map(|(kind, figures)| (kind, object(figures))).collect());

@@ -27,7 +27,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u32,
     /// The checker that the encoder is for, or `english` for the built-in one
-    #[arg(long, value_name = "M", default_value = BUILT_IN)]
+    #[arg(long, default_value = BUILT_IN)]
     model: PathBuf,
     /// Keep a label for each edit that this encoder knows
     #[arg(long, value_name = "FILE")]

@@ -14,6 +14,7 @@
 
 mod check;
 mod checking;
+mod conventions;
 mod corpus;
 mod eval;
 mod examples;
@@ -37,12 +38,13 @@ mod train;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::num::NonZeroUsize;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use lm::{open_categories, open_language_model};
 pub use model::{BUILT_IN, open_model};
+
+const MAX_THREADS: i64 = 1024;
 
 /// Tells whether a sentence is right, where it is wrong and how to fix it
 #[derive(Parser)]
@@ -51,8 +53,8 @@ struct Arguments {
     #[command(subcommand)]
     command: Command,
     /// How many cores to use; never changes a result [default: all]
-    #[arg(long, global = true, value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
+    threads: Option<u16>,
 }
 
 #[derive(Subcommand)]
@@ -106,7 +108,7 @@ enum Status {
 
 /// Runs a command line, whose first item is the program's name, and returns the exit status.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let status = match Arguments::try_parse_from(args) {
+    let status = match definition().try_get_matches_from(args).and_then(|given| Arguments::from_arg_matches(&given)) {
         Ok(arguments) => execute(arguments),
         Err(usage) => {
             let _ = usage.print();
@@ -122,8 +124,12 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     }) as u8
 }
 
+fn definition() -> clap::Command {
+    conventions::apply(Arguments::command())
+}
+
 fn execute(arguments: Arguments) -> anyhow::Result<Status> {
-    let threads = arguments.threads.map_or(0, NonZeroUsize::get);
+    let threads = arguments.threads.map_or(0, usize::from);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     pool.install(|| match arguments.command {
         Command::Check(arguments) => check::run(&arguments),

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
-use clap::{Args, CommandFactory};
+use clap::Args;
 use clap_complete::Shell;
 
-use crate::{Arguments, Status};
+use crate::{Status, definition};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  sentval completions bash > ~/.local/share/bash-completion/completions/sentval")]
@@ -27,7 +27,7 @@ pub struct ManualArguments {
 pub fn completions(arguments: &CompletionArguments) -> anyhow::Result<Status> {
     // The generator panics if it cannot write.
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut Arguments::command(), "sentval", &mut script);
+    clap_complete::generate(arguments.shell, &mut definition(), "sentval", &mut script);
     io::stdout().write_all(&script)?;
     Ok(Status::Fine)
 }
@@ -35,18 +35,18 @@ pub fn completions(arguments: &CompletionArguments) -> anyhow::Result<Status> {
 pub fn pages(arguments: &ManualArguments) -> anyhow::Result<Status> {
     match &arguments.output {
         Some(folder) => std::fs::create_dir_all(folder)
-            .and_then(|()| clap_mangen::generate_to(Arguments::command(), folder))
+            .and_then(|()| clap_mangen::generate_to(definition(), folder))
             .with_context(|| folder.display().to_string())?,
-        None => clap_mangen::Man::new(Arguments::command()).render(&mut io::stdout())?,
+        None => clap_mangen::Man::new(definition()).render(&mut io::stdout())?,
     }
     Ok(Status::Fine)
 }
 
 #[cfg(test)]
 mod tests {
-    use clap::{Command, CommandFactory, Parser};
+    use clap::Command;
 
-    use crate::Arguments;
+    use crate::definition;
 
     /// The faults in the `sentval` commands among some lines of shell, and how many commands there are.
     fn faults(script: &str) -> (Vec<String>, usize) {
@@ -55,7 +55,7 @@ mod tests {
         for words in script.lines().filter_map(shlex::split) {
             let ends = |word: &String| word.starts_with(['|', '>', '<', '&', ';']) || word.starts_with("2>");
             for command in words.split(ends).filter(|command| command.first().is_some_and(|name| name == "sentval")) {
-                let error = Arguments::try_parse_from(command).err().filter(clap::Error::use_stderr);
+                let error = definition().try_get_matches_from(command).err().filter(clap::Error::use_stderr);
                 faults.extend(error.map(|error| format!("{}\n{error}", command.join(" "))));
                 count += 1;
             }
@@ -71,7 +71,7 @@ mod tests {
 
     #[test]
     fn every_help_has_an_example_with_real_options() {
-        assert_eq!(faults_in_help(&Arguments::command()).join("\n"), "");
+        assert_eq!(faults_in_help(&definition()).join("\n"), "");
     }
 
     /// These need files that only their reader has. `tests/manual.rs` runs the others.

@@ -1,4 +1,4 @@
-//! Where a command's one result goes: a drawing, a grammar or a page.
+//! Where a command's one result goes, and in what form.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -6,6 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail};
 use clap::ValueEnum;
 use sentval_store::AtomicFile;
+
+/// How figures are printed.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Figures {
+    #[value(aliases = ["human", "text"])]
+    Table,
+    Json,
+}
 
 /// A file that is replaced whole, or standard output.
 pub struct Output<'a>(Option<(&'a Path, AtomicFile)>);

@@ -27,7 +27,7 @@ pub struct Arguments {
     #[arg(default_value = "-")]
     file: PathBuf,
     /// The page to write; `-` is standard output
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     output: PathBuf,
     /// Take the text from this field of JSON Lines [default: text]
     #[arg(long, value_name = "NAME")]

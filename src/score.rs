@@ -22,7 +22,7 @@ pub struct Arguments {
     #[arg(default_value = "-")]
     file: PathBuf,
     /// How to write the scores
-    #[arg(long, value_enum, ignore_case = true, default_value = "table")]
+    #[arg(long, value_enum, default_value = "table")]
     format: OutputFormat,
     /// Run only these: ngram, chunked, category, relation, parse, encoder. Without the encoder, the probability is that of --fast
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
@@ -36,6 +36,7 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum OutputFormat {
+    #[value(aliases = ["human", "text"])]
     Table,
     Json,
     Csv,

@@ -38,7 +38,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "paths", allow_hyphen_values = true)]
     text: Option<String>,
     /// How to read the input [default: by its extension, or else as text]
-    #[arg(long, value_name = "FORMAT", value_parser = input_format(), ignore_case = true)]
+    #[arg(long, value_name = "FORMAT", value_parser = input_format())]
     input_format: Option<Format>,
     /// Take each line as one sentence of plain text
     #[arg(long, conflicts_with = "input_format")]

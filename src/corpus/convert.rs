@@ -21,10 +21,10 @@ pub struct Arguments {
     /// Annotated files [default: standard input]
     files: Vec<PathBuf>,
     /// The format to write
-    #[arg(long, value_name = "FORMAT", value_parser = format_names(), ignore_case = true)]
+    #[arg(long, value_name = "FORMAT", value_parser = format_names())]
     to: Format,
     /// The file to write [default: standard output]
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Keep only the words and these columns, by name or number
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
@@ -42,7 +42,7 @@ pub struct Arguments {
     #[arg(long)]
     clean: bool,
     /// What to do with word groups such as ghara_meM [default: join for anncorra and chunked, split for ssf, else keep]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_enum)]
     groups: Option<Groups>,
     /// Write brackets without tags, and AnnCorra with no labels inside chunks and no node tag but v
     #[arg(long)]

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use sentval_corpus::{Sentence, Spread, folds};
 use serde_json::{Map, json};
 
-use super::Figures;
+use crate::output::Figures;
 use crate::progress::Progress;
 
 /// Percentages, by name.

@@ -10,7 +10,7 @@ use sentval_text::Input;
 #[command(next_help_heading = "Reading")]
 pub struct ReadArguments {
     /// The format of the input [default: recognised from its content]
-    #[arg(long, value_name = "FORMAT", value_parser = format_names(), ignore_case = true)]
+    #[arg(long, value_name = "FORMAT", value_parser = format_names())]
     from: Option<Format>,
     /// Names for the columns of a column file, such as form,xpos,chunk [default: form, then numbers]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]

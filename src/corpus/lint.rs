@@ -34,7 +34,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FAULTS", value_delimiter = ',', value_parser = fault_names())]
     ignore: Vec<Fault>,
     /// How to print the faults
-    #[arg(long, value_enum, default_value = "short", ignore_case = true)]
+    #[arg(long, value_enum, default_value = "short")]
     format: Format,
     #[command(flatten)]
     read: ReadArguments,
@@ -43,6 +43,7 @@ pub struct Arguments {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     /// path:line: fault: message
+    #[value(aliases = ["human", "table", "text"])]
     Short,
     /// An object on each line
     Json,

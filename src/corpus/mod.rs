@@ -25,13 +25,6 @@ pub enum Command {
     Stats(stats::Arguments),
 }
 
-/// How figures are printed.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Figures {
-    Table,
-    Json,
-}
-
 /// Counts and their figures, as JSON.
 pub fn matches_record(matches: Matches) -> Value {
     let Matches { gold, predicted, correct } = matches;

@@ -18,7 +18,7 @@ pub struct Arguments {
     /// Annotated files in one format [default: standard input]
     files: Vec<PathBuf>,
     /// The folder to write to
-    #[arg(long, short, value_name = "FOLDER")]
+    #[arg(long, value_name = "FOLDER")]
     output: PathBuf,
     /// The sizes of train, dev and test; or of train and test
     #[arg(long, value_delimiter = ',', default_value = "80,10,10")]

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use sentval_corpus::Statistics;
 
-use super::{Figures, ReadArguments};
+use super::ReadArguments;
+use crate::output::Figures;
 
 /// Count the sentences, tokens, labels and spans of annotated files
 #[derive(clap::Args)]

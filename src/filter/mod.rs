@@ -36,13 +36,13 @@ pub struct Arguments {
     #[arg(long, value_name = "P", value_parser = probability, conflicts_with = "lm")]
     min_probability: Option<f64>,
     /// A model from `sentval train`, or `english` for the built-in one [default: english]
-    #[arg(long, value_name = "M", conflicts_with = "lm")]
+    #[arg(long, conflicts_with = "lm")]
     model: Option<PathBuf>,
     /// Leave out the encoder: many times as fast, but finds fewer errors
     #[arg(long, conflicts_with = "lm")]
     fast: bool,
     /// Go by perplexity under this n-gram model: a sentval model, an ARPA file or a KenLM binary
-    #[arg(long, value_name = "M")]
+    #[arg(long, value_name = "MODEL")]
     lm: Option<PathBuf>,
     /// Keep what has at most this perplexity
     #[arg(long, value_name = "P", value_parser = perplexity, requires = "lm", conflicts_with_all = ["min_probability", "model", "fast"])]

@@ -29,10 +29,10 @@ pub struct Arguments {
     /// The sentence whose trees to draw [default: none; the automaton is drawn]
     sentence: Option<String>,
     /// What to write [default: by the output's extension, or text]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_enum)]
     format: Option<Format>,
     /// The file to write [default: standard output]
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
     trees: TreeOptions,

@@ -31,7 +31,7 @@ pub struct Arguments {
     /// A sentence on each line [default: standard input]
     files: Vec<PathBuf>,
     /// How to show the parses
-    #[arg(long, value_enum, default_value_t = Format::Human, ignore_case = true)]
+    #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
     /// Show each parse as its leftmost derivation, step by step
     #[arg(long)]
@@ -63,6 +63,7 @@ struct Figure {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     /// Drawings for the terminal, and reasons for rejections
+    #[value(aliases = ["table", "text"])]
     Human,
     /// A tree on each line, and an empty line after each sentence
     Brackets,

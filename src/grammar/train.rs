@@ -27,7 +27,7 @@ pub struct Arguments {
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// The file to write the grammar to [default: standard output]
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The most rounds of expectation maximisation
     #[arg(long, value_name = "N", default_value_t = TrainOptions::default().iterations)]

@@ -28,7 +28,7 @@ pub struct Classify {
     #[arg(long)]
     pure: bool,
     /// How to print
-    #[arg(long, default_value = "json", ignore_case = true)]
+    #[arg(long, default_value = "json")]
     format: Format,
 }
 

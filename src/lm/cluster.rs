@@ -29,7 +29,7 @@ pub struct Cluster {
     #[command(flatten)]
     storing: Storing,
     /// How to print
-    #[arg(long, default_value = "text", ignore_case = true)]
+    #[arg(long, default_value = "text")]
     format: Format,
 }
 

@@ -53,7 +53,7 @@ pub struct Compare {
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
     /// How to print
-    #[arg(long, default_value = "text", ignore_case = true)]
+    #[arg(long, default_value = "text")]
     format: Format,
 }
 

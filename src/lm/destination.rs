@@ -25,7 +25,7 @@ pub enum LayoutName {
 #[derive(Args)]
 pub struct LayoutArguments {
     /// What to write [default: arpa for standard output, *.arpa, *.gz and *.zst; otherwise fast]
-    #[arg(long, ignore_case = true)]
+    #[arg(long)]
     pub layout: Option<LayoutName>,
     /// The compact layout's bits for a probability and for a back-off, from 2 to 16 [default: 8,8]
     #[arg(long, value_name = "P[,B]", value_parser = parse_bits)]

@@ -22,7 +22,7 @@ pub struct Info {
     #[arg(long)]
     words: bool,
     /// How to print
-    #[arg(long, default_value = "text", ignore_case = true, conflicts_with = "words")]
+    #[arg(long, default_value = "text", conflicts_with = "words")]
     format: Format,
 }
 

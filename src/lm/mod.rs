@@ -76,6 +76,7 @@ enum Format {
     /// One JSON object a line
     Json,
     /// Plain text
+    #[value(aliases = ["human", "table"])]
     Text,
 }
 

@@ -36,7 +36,7 @@ pub struct Predict {
     #[arg(long, requires = "ranks")]
     summary: bool,
     /// How to print
-    #[arg(long, default_value = "json", ignore_case = true)]
+    #[arg(long, default_value = "json")]
     format: Format,
     #[command(flatten)]
     categories: TextCategoryArguments,

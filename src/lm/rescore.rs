@@ -54,7 +54,7 @@ pub struct Rescore {
     #[arg(long)]
     summary: bool,
     /// How to print; text gives each utterance's id and best hypothesis
-    #[arg(long, default_value = "json", ignore_case = true)]
+    #[arg(long, default_value = "json")]
     format: Format,
 }
 

@@ -35,7 +35,7 @@ pub struct Sample {
     #[arg(long, value_name = "N", default_value_t = 200)]
     max_words: usize,
     /// How to print
-    #[arg(long, default_value = "text", ignore_case = true)]
+    #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
     categories: CategoryArguments,

@@ -27,7 +27,7 @@ pub struct Score {
     #[arg(long)]
     words: bool,
     /// How to print; text is laid out as KenLM's query prints it
-    #[arg(long, default_value = "json", ignore_case = true)]
+    #[arg(long, default_value = "json")]
     format: Format,
     #[command(flatten)]
     categories: TextCategoryArguments,
@@ -44,7 +44,7 @@ pub struct Perplexity {
     #[command(flatten)]
     text: TextArgument,
     /// How to print; text is laid out as KenLM's query prints it
-    #[arg(long, default_value = "json", ignore_case = true)]
+    #[arg(long, default_value = "json")]
     format: Format,
     #[command(flatten)]
     categories: TextCategoryArguments,

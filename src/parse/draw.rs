@@ -25,13 +25,13 @@ pub struct Arguments {
     /// Trees or text [default: standard input]
     files: Vec<PathBuf>,
     /// What to write [default: by the output's extension, or text]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_enum)]
     format: Option<Format>,
     /// The file to write [default: standard output]
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// How to draw [default: arcs if the first tree has dependencies, else phrases]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_enum)]
     style: Option<Style>,
     /// Draw only so many sentences
     #[arg(long, value_name = "N")]

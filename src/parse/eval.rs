@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(long, short, value_name = "FILE", alias = "param")]
     parameters: Option<PathBuf>,
     /// How to print the figures, which are percentages
-    #[arg(long, value_enum, default_value = "table", ignore_case = true)]
+    #[arg(long, value_enum, default_value = "table")]
     format: Report,
     #[command(flatten)]
     read: ReadArguments,
@@ -38,6 +38,7 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Report {
+    #[value(aliases = ["human", "text"])]
     Table,
     Json,
     /// evalb's own report, with a row for each sentence

@@ -34,7 +34,7 @@ pub enum Command {
 #[derive(clap::Args)]
 struct TextArguments {
     /// A model from `parse train`, or the built-in one
-    #[arg(long, short, default_value = BUILT_IN)]
+    #[arg(long, default_value = BUILT_IN)]
     model: PathBuf,
     /// Raw text has a sentence on each line and spaces between its tokens
     #[arg(long)]

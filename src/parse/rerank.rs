@@ -24,16 +24,16 @@ pub struct Arguments {
     /// sentence follow one another [default: standard input]
     file: Option<PathBuf>,
     /// A model from `parse train`, or the built-in one
-    #[arg(long, short, default_value = BUILT_IN)]
+    #[arg(long, default_value = BUILT_IN)]
     model: PathBuf,
     /// What makes a candidate the best
-    #[arg(long, value_enum, default_value = "agreement", ignore_case = true)]
+    #[arg(long, value_enum, default_value = "agreement")]
     by: By,
     /// Print the scores of the first, the chosen and the best candidates against this treebank
     #[arg(long, value_name = "FILE")]
     gold: Option<PathBuf>,
     /// What to write
-    #[arg(long, value_enum, default_value = "text", ignore_case = true)]
+    #[arg(long, value_enum, default_value = "text")]
     format: Format,
     #[command(flatten)]
     read: ReadArguments,
@@ -50,7 +50,7 @@ enum By {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     /// The chosen parses, in the format of the candidates; with --gold, a table
-    #[value(alias = "table")]
+    #[value(aliases = ["human", "table"])]
     Text,
     /// An object for each sentence, with the number and the scores of the chosen parse; with --gold, one object
     Json,

@@ -27,7 +27,7 @@ pub struct Arguments {
     files: Vec<PathBuf>,
     /// What to write [default: conllu if the model learned from dependencies, but brackets for
     /// phrases and for AnnCorra]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_enum)]
     format: Option<Format>,
     /// Write the N likeliest parses of each sentence
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
@@ -36,7 +36,7 @@ pub struct Arguments {
     #[arg(long)]
     probabilities: bool,
     /// Which single parse counts as the best
-    #[arg(long, value_enum, default_value = "marginals", ignore_case = true)]
+    #[arg(long, value_enum, default_value = "marginals")]
     decode: Decode,
     /// Prune the parts of a parse that are less probable than this; lower is slower
     #[arg(long, value_name = "P", default_value_t = Search::BEAM, value_parser = beam)]

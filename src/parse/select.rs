@@ -38,7 +38,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     annotated: Vec<PathBuf>,
     /// What to write
-    #[arg(long, value_enum, default_value = "text", ignore_case = true)]
+    #[arg(long, value_enum, default_value = "text")]
     format: Format,
     #[command(flatten)]
     text: TextArguments,
@@ -68,7 +68,7 @@ fn simulating(group: ArgGroup) -> ArgGroup {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     /// A sentence on each line; with --simulate, a table
-    #[value(alias = "table")]
+    #[value(aliases = ["human", "table"])]
     Text,
     /// The model's parses, ready to be corrected
     Conllu,

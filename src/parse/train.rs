@@ -10,8 +10,9 @@ use sentval_tag::WordClasses;
 use sentval_text::Input;
 
 use super::folds;
-use crate::corpus::{Figures, ReadArguments, report_folds};
+use crate::corpus::{ReadArguments, report_folds};
 use crate::model::{open_model, refuse_overwriting};
+use crate::output::Figures;
 use crate::progress::Progress;
 
 /// Train a parser on a treebank
@@ -24,13 +25,13 @@ pub struct Arguments {
     /// Files of brackets or of dependencies [default: standard input]
     files: Vec<PathBuf>,
     /// The model file to write
-    #[arg(long, short, value_name = "MODEL", required_unless_present = "folds")]
+    #[arg(long, value_name = "MODEL", required_unless_present = "folds")]
     output: Option<PathBuf>,
     /// Measure by training K times, each without one part of the treebank
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u16).range(2..))]
     folds: Option<u16>,
     /// How to print the figures of --folds
-    #[arg(long, value_enum, default_value = "table", ignore_case = true, requires = "folds")]
+    #[arg(long, value_enum, default_value = "table", requires = "folds")]
     format: Figures,
     /// Leave the word classes out of the file, for a part of a model that has them elsewhere
     #[arg(long, hide = true, requires = "classes")]
@@ -45,7 +46,7 @@ pub struct Arguments {
 #[derive(clap::Args)]
 pub struct TrainingArguments {
     /// The sort of parser
-    #[arg(long, value_enum, default_value = "pcfg", ignore_case = true)]
+    #[arg(long, value_enum, default_value = "pcfg")]
     method: Method,
     /// Word classes from `tag classes`, from another model, or `english`
     #[arg(long, value_name = "MODEL")]

@@ -15,7 +15,7 @@ pub struct Arguments {
     /// Plain text with a paragraph or a sentence on each line [default: standard input]
     files: Vec<PathBuf>,
     /// The file to write
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     output: PathBuf,
     /// How many of the commonest words get classes
     #[arg(long, value_name = "N", default_value_t = ClassOptions::default().max_words)]

@@ -9,7 +9,8 @@ use sentval_corpus::{Evaluation, Matches, Scheme, Sentence, SupertagScores, colu
 use sentval_text::Input;
 use serde_json::{Value, json};
 
-use crate::corpus::{Figures, ReadArguments, matches_record, read_all};
+use crate::corpus::{ReadArguments, matches_record, read_all};
+use crate::output::Figures;
 
 /// Score predicted labels against the right ones
 #[derive(clap::Args)]

@@ -24,7 +24,7 @@ pub struct Arguments {
     /// Raw text, a document in each file; or FASTA [default: standard input]
     files: Vec<PathBuf>,
     /// A model from `tag train`, or the built-in one
-    #[arg(long, short, default_value = BUILT_IN)]
+    #[arg(long, default_value = BUILT_IN)]
     model: PathBuf,
     /// Which of the model's columns has the spans [default: its last; for english, name]
     #[arg(long)]

@@ -25,7 +25,7 @@ pub struct Arguments {
     /// The files to label [default: standard input]
     files: Vec<PathBuf>,
     /// A model from `tag train`, or the built-in one
-    #[arg(long, short, default_value = BUILT_IN)]
+    #[arg(long, default_value = BUILT_IN)]
     model: PathBuf,
     /// Fill only these of the model's columns; english has xpos, upos, chunk and name
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]

@@ -9,8 +9,9 @@ use sentval_tag::{CrfOptions, Error, Grouper, Pipeline, Subkinds, Tagger, Templa
 use sentval_text::Input;
 
 use super::{folds, open_model};
-use crate::corpus::{Figures, ReadArguments, read_all, report_folds};
+use crate::corpus::{ReadArguments, read_all, report_folds};
 use crate::model::refuse_overwriting;
+use crate::output::Figures;
 use crate::progress::Progress;
 
 /// Train a tagger on labelled sequences
@@ -24,16 +25,16 @@ pub struct Arguments {
     /// Annotated files with the same columns [default: standard input]
     files: Vec<PathBuf>,
     /// The model file to write
-    #[arg(long, short, value_name = "MODEL", required_unless_present = "folds")]
+    #[arg(long, value_name = "MODEL", required_unless_present = "folds")]
     output: Option<PathBuf>,
     /// Measure by training K times, each without one part of the data
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u16).range(2..))]
     folds: Option<u16>,
     /// How to print the figures of --folds
-    #[arg(long, value_enum, default_value = "table", ignore_case = true, requires = "folds")]
+    #[arg(long, value_enum, default_value = "table", requires = "folds")]
     format: Figures,
     /// The sort of model
-    #[arg(long, value_enum, default_value = "crf", ignore_case = true)]
+    #[arg(long, value_enum, default_value = "crf")]
     method: Method,
     /// The column to learn, by name or number [default: the last; in CoNLL-U, xpos]
     #[arg(long)]

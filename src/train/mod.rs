@@ -16,8 +16,8 @@ use sentval_text::Input;
 
 use crate::Status;
 use crate::checking::probability;
-use crate::corpus::Figures;
 use crate::model::{open_model, refuse_overwriting};
+use crate::output::Figures;
 use crate::progress::Progress;
 use destination::Destination;
 
@@ -54,16 +54,16 @@ pub struct Arguments {
     /// Clean text: plain, documents, JSON Lines, or folders of documents; `-` or none reads standard input
     corpus: Vec<PathBuf>,
     /// The model file to write, or an existing folder to get one file for each part
-    #[arg(long, value_name = "M")]
+    #[arg(long, value_name = "MODEL")]
     output: PathBuf,
     /// Adapt this model to the corpus's terms and phrases; `english` is the built-in one
-    #[arg(long, value_name = "M", conflicts_with_all = FOR_NEW_MODELS)]
+    #[arg(long, value_name = "MODEL", conflicts_with_all = FOR_NEW_MODELS)]
     base: Option<PathBuf>,
     /// Take the text from this field of JSON Lines or CSV [default: text]
     #[arg(long, value_name = "NAME")]
     field: Option<String>,
     /// How to print the closing evaluation
-    #[arg(long, value_enum, default_value = "table", ignore_case = true)]
+    #[arg(long, value_enum, default_value = "table")]
     format: Figures,
     /// Trees in brackets or dependencies, which give the model a tagger and a parser
     #[arg(long, value_name = "FILE", num_args = 1.., group = "parser")]
@@ -75,7 +75,7 @@ pub struct Arguments {
     #[arg(long, requires = "parser")]
     keep_examples: bool,
     /// Take the tagger, the name finder, the parser and the categories from this model; `english` is the built-in one
-    #[arg(long, value_name = "M", conflicts_with_all = ["treebank", "entities"], group = "parser")]
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["treebank", "entities"], group = "parser")]
     annotators: Option<PathBuf>,
     /// In the chunked-off n-grams, also replace the words that have these tags by their tag [default: NN,NNS,NOUN]
     #[arg(long, value_name = "TAG,…", value_delimiter = ',', num_args = 0..=1, require_equals = true, default_missing_values = ["NN", "NNS", "NOUN"], requires = "parser")]

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use sentval_check::train::{Evaluation, Trained};
 
-use crate::corpus::Figures;
+use crate::output::Figures;
 
 pub fn print(trained: &Trained, format: Figures) -> anyhow::Result<()> {
     let mut out = io::stdout().lock();

@@ -16,6 +16,7 @@ pub use human::Excerpts;
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum OutputFormat {
     /// Each error underlined in its line, with its fixes
+    #[value(aliases = ["table", "text"])]
     Human,
     /// `path:line:column: message`
     Short,

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use sentval_check::eval::{LabelledReader, Set};
 use sentval_check::score::{Relations, Scorer, Signal};
-use sentval_check::train::{ExampleSources, examples};
+use sentval_check::train::{ExampleSources, Options, Sources, examples, train};
 use sentval_check::{Checker, Dialect, Marked, Settings, Verdict};
 use sentval_store::Store;
 use sentval_text::{Input, Sentence};
@@ -15,6 +15,7 @@ use crate::{Target, contents};
 pub const TARGETS: &[Target] = &[
     Target { name: "checker-model", seeds: model_seeds, run: model },
     Target { name: "corrections", seeds: correction_seeds, run: corrections },
+    Target { name: "training-lists", seeds: list_seeds, run: lists },
 ];
 
 const STORED: &str = "tests/stored/check";
@@ -85,4 +86,24 @@ fn corrections(bytes: &[u8]) -> bool {
         }
     });
     set.is_ok() || labelled.is_ok() || marked.is_ok()
+}
+
+fn list_seeds() -> Vec<Vec<u8>> {
+    let language = "[orthography]\narticle = ['a', 'an']\n[[morphology.irregular]]\nforms = ['verb']\nrows = 'go'";
+    [language, "teh\tthe\nadn->and\n", "read(2) R EH1 D # past\n"].map(Vec::from).into()
+}
+
+/// The language file, and the lists of words, misspellings and sounds. Training reads them before its corpus.
+fn lists(bytes: &[u8]) -> bool {
+    let input = || Input::memory("fuzz", bytes);
+    let all = [
+        Sources { language: Some(input()), ..Sources::default() },
+        Sources { words: vec![input()], misspellings: vec![input()], ..Sources::default() },
+        Sources { pronunciations: Some(input()), ..Sources::default() },
+    ];
+    let is_read = |sources| {
+        let sources = Sources { corpus: vec![Input::memory("corpus", "Too short.")], ..sources };
+        matches!(train(&sources, &Options::default(), &|_| ()), Err(sentval_check::Error::CorpusTooSmall { .. }))
+    };
+    all.map(is_read).contains(&true)
 }

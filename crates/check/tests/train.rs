@@ -80,6 +80,8 @@ fn bad_sources_name_their_file_and_cause() {
     let language = |text: &str| Sources { language: Some(Input::memory("xx.toml", text)), ..Sources::default() };
     assert_eq!(error(Sources::default()), "the corpus has 60 words, and training needs at least 20000");
     assert!(error(language("[orthography]\nvowls = 'a'")).starts_with("xx.toml:2: unknown field `vowls`"));
+    let formless = language("[[morphology.irregular]]\nforms = []\nrows = 'go went'");
+    assert_eq!(error(formless), "xx.toml: a table of `morphology.irregular` has no `forms`");
     let misspellings = vec![Input::memory("typos.tsv", "teh\tthe\nadn and\n")];
     assert_eq!(
         error(Sources { misspellings, ..Sources::default() }),
@@ -87,6 +89,17 @@ fn bad_sources_name_their_file_and_cause() {
     );
     let marked = vec![Input::memory("marked.txt", "No marks here.")];
     assert!(error(Sources { marked, ..Sources::default() }).starts_with("marked.txt: no error is marked"));
+}
+
+#[test]
+fn misspellings_may_be_separated_in_any_usual_way() {
+    let model = |list: &str| {
+        let misspellings = vec![Input::memory("typos", list)];
+        trained(&Sources { corpus: vec![corpus(4_000)], misspellings, ..Sources::default() }, 1).unwrap()
+    };
+    let tabs = model("oztrl\thostrel\nfinkato\tvinkado\nsentyro\tzentiro\n");
+    assert!(tabs == model("\u{FEFF}oztrl->hostrel\r\n\r\n\"finkato\",\"vinkado\"\r\nsentyro; zentiro"));
+    assert!(tabs != model("oztrl\thostrel\n"));
 }
 
 fn corrected(file: &str) -> Result<Vec<(String, String)>, String> {

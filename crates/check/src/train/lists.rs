@@ -42,9 +42,7 @@ impl Lists {
             *lists.flags.entry(key_of(word)).or_default() |= flag::RARE;
         }
         for input in &sources.misspellings {
-            let pair =
-                |line: &str| line.split_once('\t').map(|(wrong, right)| (key_of(wrong.trim()), key_of(right.trim())));
-            lists.misspellings.push(rows(input, "a misspelling, a tab and its fix", pair)?);
+            lists.misspellings.push(rows(input, "a misspelling, a tab and its fix", misspelling)?);
         }
         if let Some(input) = &sources.pronunciations {
             for (word, sounds) in rows(input, "a word and its sounds", pronunciation)? {
@@ -73,6 +71,9 @@ fn read_language(input: &Input) -> Result<Language> {
         let line = error.span().map(|span| text[..span.start].matches('\n').count() as u64 + 1);
         Error::content(input.name(), line, error.message())
     })?;
+    if language.morphology.irregular.iter().any(|table| table.forms.is_empty()) {
+        return Err(Error::content(input.name(), None, "a table of `morphology.irregular` has no `forms`"));
+    }
     match language.messages.undefined_class() {
         Some(class) => {
             Err(Error::content(input.name(), None, format!("a message rule names the undefined class “{class}”")))
@@ -100,9 +101,16 @@ fn words(inputs: &[Input]) -> Result<BTreeSet<String>> {
     Ok(lists.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
+/// A wrong spelling and a right one, as a spreadsheet or a published list separates them.
+fn misspelling(line: &str) -> Option<(CompactString, CompactString)> {
+    let (wrong, right) = ["\t", "->", ",", ";"].into_iter().find_map(|separator| line.split_once(separator))?;
+    let [wrong, right] = [wrong, right].map(|cell| key_of(cell.trim().trim_matches('"')));
+    Some((wrong, right))
+}
+
 /// A line in the CMU dictionary's form, `read(2) R EH1 D`, where a vowel is a sound with a stress digit.
 fn pronunciation(line: &str) -> Option<(CompactString, (String, bool))> {
-    let (word, sounds) = line.split('#').next()?.trim().split_once(' ')?;
+    let (word, sounds) = line.split('#').next()?.trim().split_once(char::is_whitespace)?;
     let starts_with_vowel = sounds.split_whitespace().next()?.ends_with(char::is_numeric);
     Some((key_of(word.split('(').next()?), (sounds.trim().replace(char::is_numeric, ""), starts_with_vowel)))
 }

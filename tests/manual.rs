@@ -74,11 +74,15 @@ fn faults(page: &Path) -> Vec<String> {
     faults
 }
 
-fn assert_true_pages(places: &[&str]) {
-    let wanted = env::var("PAGE").unwrap_or_default();
+fn pages(places: &[&str]) -> Vec<PathBuf> {
     let files = places.iter().flat_map(walkdir::WalkDir::new).map(|entry| entry.unwrap().into_path());
     let pages: Vec<PathBuf> = files.filter(|path| path.extension().is_some_and(|ending| ending == "md")).collect();
     assert!(!pages.is_empty());
+    pages
+}
+
+fn assert_true_pages(places: &[&str]) {
+    let (pages, wanted) = (pages(places), env::var("PAGE").unwrap_or_default());
     let pages = pages.par_iter().filter(|page| page.to_str().unwrap().contains(&wanted));
     let faults: Vec<_> = pages.flat_map(|page| faults(page)).collect();
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
@@ -92,4 +96,31 @@ fn the_manual_shows_what_its_commands_print() {
 #[test]
 fn stored_models_give_the_results_that_they_gave() {
     assert_true_pages(&["tests/stored"]);
+}
+
+/// The names that GitHub gives to a page's headings.
+fn anchors(page: &str) -> Vec<String> {
+    let headings = page.lines().filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches('#').trim());
+    let kept = |sign: &char| sign.is_alphanumeric() || " -_".contains(*sign);
+    headings.map(|heading| heading.to_lowercase().chars().filter(kept).collect::<String>().replace(' ', "-")).collect()
+}
+
+#[test]
+fn links_lead_somewhere() {
+    let (mut broken, mut count) = (Vec::new(), 0);
+    for page in pages(&["README.md", "docs"]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let prose = text.split('`').step_by(2).collect::<String>();
+        let links = prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_anchor = || anchors(&fs::read_to_string(&target).unwrap()).iter().any(|own| own == anchor);
+            if !(target.exists() && (anchor.is_empty() || has_anchor())) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+            count += 1;
+        }
+    }
+    assert!(broken.is_empty() && count > 0, "{broken:#?}");
 }

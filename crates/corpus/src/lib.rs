@@ -43,7 +43,6 @@ pub use error::{Error, Problem};
 pub use folds::{Spread, folds};
 pub use formats::Format;
 pub use formats::brackets::{WrittenTree, forests_by_line, written_trees};
-pub use formats::chunked::supertag_parts;
 pub use groups::group_members;
 pub use key::{GROUP_JOINER, match_key};
 pub use lint::{Fault, Finding, TagSet, lint, mends};

@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 use super::records::Record;
 use super::{Fault, Finding, sentences};
 use crate::formats::anncorra::syntax::{Mark, Symbol, symbols};
+use crate::formats::chunked::supertag_parts;
 use crate::labels::{self, UNKNOWN};
-use crate::{BLANK, Format, Sentence, Tree, column, supertag_parts};
+use crate::{BLANK, Format, Sentence, Tree, column};
 
 /// What the categories of phrases go by, since they are in no column.
 pub(super) const PHRASES: &str = "phrase";

@@ -1,6 +1,7 @@
 //! The figures of a tagger and chunker, and of the word grouper before it.
 
-use crate::{AttachmentScores, BLANK, Matches, Problem, Sentence, column, supertag_parts};
+use crate::formats::chunked::supertag_parts;
+use crate::{AttachmentScores, BLANK, Matches, Problem, Sentence, column};
 
 /// Labels such as `k1//cb` against gold ones. A word counts only if it was grouped rightly, so with the gold groups
 /// each [`f1`](Matches::f1) is an accuracy.

@@ -33,7 +33,7 @@ struct Record {
 
 impl Record {
     fn parse(line: &str) -> anyhow::Result<Self> {
-        serde_json::from_str(line).context("not a valid record")
+        Ok(serde_json::from_str(line).map_err(sentval_text::Problem::Json)?)
     }
 
     fn id(&self) -> String {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sentval_text::Input;
+use sentval_text::{Input, Problem};
 use serde::Deserialize;
 
 use crate::reading::leans_left;
@@ -66,7 +66,7 @@ fn from_json(line: &str) -> Result<Marked, String> {
         fix: String,
     }
 
-    let Record { text, edits } = serde_json::from_str(line).map_err(|error| error.to_string())?;
+    let Record { text, edits } = serde_json::from_str(line).map_err(|error| Problem::Json(error).to_string())?;
     let offsets: Vec<usize> = text.char_indices().map(|(offset, _)| offset).chain([text.len()]).collect();
     let in_bytes = |RecordEdit { start, end, fix }| match offsets.get(start..=end) {
         Some([first, .., last] | [first @ last]) => Ok(tidied(&text, *first..*last, fix)),

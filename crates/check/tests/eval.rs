@@ -65,7 +65,10 @@ fn pairs_are_won_by_the_higher_probability_and_ties_count_half() {
 #[test]
 fn a_bad_set_names_its_line_and_cause() {
     let error = |text: &str| Set::read(&Input::memory("set", text)).err().unwrap().to_string();
-    assert!(error("{\"text\": \"a\", \"edits\": []}\n\n{\"text\": 1}").starts_with("set:3: not a JSON object"));
+    assert_eq!(
+        error("{\"text\": \"a\", \"edits\": []}\n\n{\"text\": 1}"),
+        "set:3: not a valid record: invalid type: integer `1`, expected a string at column 10"
+    );
     assert!(
         error(r#"{"text": "é", "edits": [{"start": 0, "end": 2, "fix": ""}]}"#)
             .starts_with("set:1: a span lies outside")

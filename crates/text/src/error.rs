@@ -53,9 +53,9 @@ pub enum Problem {
     /// It is named as a Word document, but is not a sound one, for this reason.
     #[error("this cannot be read as a Word document: {0}")]
     Docx(String),
-    /// A line of JSON Lines does not parse.
-    #[error("not a JSON object: {0}")]
-    Json(#[from] serde_json::Error),
+    /// A line of JSON Lines does not parse, or has other fields than are wanted.
+    #[error("{}", json_fault(.0))]
+    Json(serde_json::Error),
     /// A JSON Lines record lacks the field that holds its text.
     #[error("the record has no text field “{0}”")]
     MissingField(String),
@@ -74,3 +74,15 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<serde_json::Error> for Problem {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Json(error)
+    }
+}
+
+/// The parser was given one line, so its own line number would mislead.
+fn json_fault(error: &serde_json::Error) -> String {
+    let fault = if error.is_data() { "not a valid record" } else { "not a JSON object" };
+    format!("{fault}: {}", error.to_string().replace(" at line 1 column ", " at column "))
+}

@@ -27,8 +27,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyspark
+from pyarrow import compute
 from pyspark.sql import SparkSession
+from pyspark.sql.functions import arrow_udf
 from running import ROOT, SENTVAL, run
 from tables import heading, row
 from texts import first_words, paragraphs, write_records
@@ -131,6 +134,22 @@ def cluster(work: Path) -> Iterator[tuple[Any, list[subprocess.Popen[bytes]]]]:
         yield session, workers
 
 
+def copy_with(session: Any, source: Path, score: Any, work: Path) -> None:
+    frame = session.read.schema("id long, text string").json(str(source))
+    frame.withColumn("score", score).write.mode("overwrite").json(str(work / "spark"))
+
+
+def measure_floor(session: Any, work: Path, words: int) -> None:
+    """What Spark itself takes to read the records, hand them to Python and write them."""
+
+    def lengths(texts: pa.Array) -> pa.Array:
+        return compute.binary_length(texts)
+
+    source, before = corpus(work, words), family_seconds()
+    copy_with(session, source, arrow_udf(lengths, "int")("text"), work)
+    row("Only each text's length", f"{words:,}", "", f"{words / (family_seconds() - before):,.0f}", "")
+
+
 class Trial:
     """One mode on one corpus, which the command line has scored."""
 
@@ -140,8 +159,7 @@ class Trial:
         self.command_seconds = run(*command, target=work / "command.jsonl").processor_seconds
 
     def run_in_spark(self, source: Path) -> None:
-        frame = self.session.read.schema("id long, text string").json(str(source))
-        frame.withColumn("score", self.mode.score()).write.mode("overwrite").json(str(self.work / "spark"))
+        copy_with(self.session, source, self.mode.score(), self.work)
 
     def compare(self) -> int:
         expected = scores_in(self.work / "command.jsonl")
@@ -204,6 +222,8 @@ def main() -> None:
         for mode in modes:
             if mode.words:
                 measure(session, work, mode)
+        if arguments.perplexity:
+            measure_floor(session, work, arguments.perplexity)
         if killed.words:
             survive(session, work, killed, workers[0])
 

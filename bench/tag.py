@@ -23,7 +23,7 @@ ITERATIONS = 50
 SPEED_RUNS = 3
 PROTEIN_TEMPLATES = ROOT / "examples/tag/proteins.templates"
 PROTEIN_OPTIONS = ["--l2", "200", "--dropout", "0.1", "--margin", "1.5", "--epochs", "30"]
-SEMINAR_OPTIONS = ["--classes", "english", "--dropout", "0.7", "--recall", "3", "--epochs", "30"]
+SEMINAR_OPTIONS = ["--classes", "english", "--dropout", "0.7", "--epochs", "30"]
 SEMINAR_FIELDS = ["--fields", "stime,etime,location,speaker"]
 
 

@@ -29,4 +29,4 @@ names() { "$sentval" corpus convert "$@" --rename "$kinds" --scheme iob2 --to co
     names "$corpora"/{masc-ner,wikigold,wnut17,btc}/train.conll
 } > "$work/names.conll"
 "$sentval" tag train "$work/names.conll" --columns form,name --subkinds "$here/data/tag/facilities.txt" \
-    --l1 0.7 --after "$model" --output "$here/model/taggers.sentval"
+    --l1 0.7 --recall 0 --after "$model" --output "$here/model/taggers.sentval"

@@ -80,9 +80,9 @@ struct CrfArguments {
     /// By how much the right label learns to win; 0 is plain likelihood
     #[arg(long, default_value_t = CrfOptions::default().margin, value_parser = number_up_to(10.0))]
     margin: f32,
-    /// A further margin against missing a span: more recall, less precision
-    #[arg(long, default_value_t = CrfOptions::default().recall, value_parser = number_up_to(10.0))]
-    recall: f32,
+    /// A further margin against missing a span: more recall, less precision [default: 3 if spans are rare, else 0]
+    #[arg(long, value_parser = number_up_to(10.0))]
+    recall: Option<f32>,
     /// Passes over the data
     #[arg(long, value_name = "N", default_value_t = CrfOptions::default().epochs)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]

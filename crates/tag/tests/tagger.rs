@@ -233,12 +233,13 @@ fn l1_makes_a_model_smaller_and_l2_less_sure() {
 
 #[test]
 fn a_margin_for_recall_finds_a_span_that_is_less_likely_than_not() {
-    let sentences = corpus(&["see/O may/B-PER\n".repeat(40), "see/O may/O\n".repeat(50)].concat());
-    let found = [0.0, 4.0].map(|recall| {
+    let found = [(None, 0), (Some(4.0), 0), (None, 100), (Some(0.0), 100)].map(|(recall, spanless)| {
+        let lines = ["see/O may/B-PER\n".repeat(40), "see/O may/O\n".repeat(50), "it/O rains/O\n".repeat(spanless)];
+        let sentences = corpus(&lines.concat());
         let training = Training { crf: CrfOptions { recall, margin: 0.0, ..Default::default() }, ..Default::default() };
         tag(&train(&sentences, &training), "see may")
     });
-    assert_eq!(found, ["O O", "O B-PER"]);
+    assert_eq!(found, ["O O", "O B-PER", "O B-PER", "O O"]);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use super::objective::{Gradient, Hardship, PREFETCH_DISTANCE};
 use super::{Crf, allowed_transitions, weights};
 use crate::decode::Transitions;
 use crate::features::Features;
-use crate::states::States;
+use crate::states::{OUTSIDE_STATE, States};
 use crate::table::Rows;
 use crate::{Error, simd};
 
@@ -35,6 +35,7 @@ const LARGE_CORPUS_TOKENS: usize = 100_000;
 /// A margin makes a model too sure. Dividing its scores by one plus this times the margin changes no best path, and
 /// brings its probabilities nearer its accuracy on held-out data.
 const MARGIN_INFLATION: f32 = 0.125;
+const RARE_SPANS_MARGIN: f32 = 3.0;
 
 /// The settings of CRF training. It minimises the negative log likelihood of all the data, plus `l1` times the sum of
 /// the weights' sizes, plus `l2` times half the sum of their squares.
@@ -49,7 +50,8 @@ pub struct CrfOptions {
     /// What each right state's score loses in training, so that it learns to win by that much.
     pub margin: f32,
     /// A further margin against missing a span, which trades precision for recall. Plain labels ignore it.
-    pub recall: f32,
+    /// By default 3 if spans cover at most a fifth of the tokens, else 0.
+    pub recall: Option<f32>,
     /// Passes over the data.
     pub epochs: u32,
     /// Features that occur less often are ignored; by default 2 from 100,000 tokens on, else 1.
@@ -60,7 +62,16 @@ pub struct CrfOptions {
 
 impl Default for CrfOptions {
     fn default() -> Self {
-        Self { l1: 0.02, l2: 0.1, dropout: 0.35, margin: 4.0, recall: 0.0, epochs: 15, min_count: None, seed: 1 }
+        Self { l1: 0.02, l2: 0.1, dropout: 0.35, margin: 4.0, recall: None, epochs: 15, min_count: None, seed: 1 }
+    }
+}
+
+impl CrfOptions {
+    /// Where spans are rare, a model learns that it is safest to find none.
+    fn recall_margin(&self, states: &States, examples: &Examples) -> f32 {
+        let inside = examples.states.iter().filter(|&&state| state != OUTSIDE_STATE).count();
+        let usual = if 5 * inside <= examples.states.len() { RARE_SPANS_MARGIN } else { 0.0 };
+        if states.inventory.scheme.is_some() { self.recall.unwrap_or(usual) } else { 0.0 }
     }
 }
 
@@ -130,6 +141,7 @@ struct Trainer<'a> {
     examples: &'a Examples,
     states: &'a States,
     options: &'a CrfOptions,
+    recall: f32,
     families: Vec<Parameters>,
     arcs: Parameters,
     gradients: Vec<Gradient>,
@@ -142,11 +154,10 @@ impl Trainer<'_> {
         let transitions = allowed_transitions(self.states, &self.arcs.weights);
         let weights: Vec<&[f32]> = self.families.iter().map(|family| &family.weights[..]).collect();
         let (seed, &CrfOptions { dropout, margin, .. }) = (self.random.next_u64(), self.options);
-        let recall = if self.states.inventory.scheme.is_some() { self.options.recall } else { 0.0 };
         self.gradients.resize_with(self.gradients.len().max(batch.len()), Gradient::default);
         let gradients = &mut self.gradients[..batch.len()];
         gradients.par_iter_mut().zip(batch).for_each(|(gradient, piece)| {
-            let hardship = Hardship { dropout, margin, recall, seed: seed ^ piece.tokens.start as u64 };
+            let hardship = Hardship { dropout, margin, recall: self.recall, seed: seed ^ piece.tokens.start as u64 };
             gradient.compute(self.examples, piece, &weights, &transitions, hardship);
         });
 
@@ -232,6 +243,7 @@ impl Crf {
             examples: &examples,
             states,
             options: &CrfOptions { dropout: options.dropout.clamp(0.0, 0.9), ..options.clone() },
+            recall: options.recall_margin(states, &examples),
             families: examples.families.iter().map(|family| Parameters::new(family.keys.len(), stride)).collect(),
             arcs: Parameters::new(states.len() + 1, stride),
             gradients: Vec::new(),

@@ -145,7 +145,11 @@ impl<'a> Writer<'a> {
             |wanted: Name| self.features(term).find(|(feature, _)| *feature == wanted).map(|(_, value)| value);
         let start = out.len();
         match (self.terms.parts(term).0, value_of(TYPE)) {
-            (_, Some(kind)) => self.feature_value(kind, out),
+            // A category's name is never quoted, even with a hyphen.
+            (_, Some(kind)) => match kind.as_constant() {
+                Some(name) => *out += self.name(name),
+                None => self.feature_value(kind, out),
+            },
             (STRUCTURE, None) => {}
             (name, None) => *out += self.name(name),
         }

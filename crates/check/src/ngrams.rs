@@ -27,7 +27,9 @@ impl Ngrams {
     }
 
     fn ids(&self, words: &[Word]) -> impl Iterator<Item = u32> {
-        words.iter().map(|word| self.ids.get(word.entry.term as usize).copied().unwrap_or(UNKNOWN))
+        let known = self.model.vocabulary().len() as u32;
+        let id = move |word: &Word| self.ids.get(word.entry.term as usize).copied().filter(|&id| id < known);
+        words.iter().map(move |word| id(word).unwrap_or(UNKNOWN))
     }
 
     pub fn push_sentence(&self, batch: &mut Batch, words: &[Word]) -> usize {

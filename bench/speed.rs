@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use sentval_check::score::{Scorer, Signal};
 use sentval_check::{Checker, Settings};
 use sentval_lm::{Batch, Layout, Model, Options, Trainer};
-use sentval_parse::grammar::{Grammar, Splitting};
+use sentval_parse::grammar::{Grammar, ReadOptions, Splitting};
 use sentval_parse::treebank::{Parser, Search};
 use sentval_store::{Store, Writer};
 use sentval_tag::Pipeline;
@@ -54,7 +54,7 @@ fn main() -> anyhow::Result<()> {
             sentences.for_each(|sentence| _ = black_box(parser.parse(sentence.words(), &Search::default())));
         }
         "grammar" => {
-            let grammar: Grammar = Input::new(argument).text()?.parse()?;
+            let grammar = Grammar::read(&Input::new(argument), &ReadOptions::default())?;
             let parse =
                 |line: &&str| grammar.parse(&grammar.sentence(line, Splitting::default())).map(|all| all.count());
             black_box(lines.par_iter().map(parse).collect::<Result<Vec<_>, _>>()?);

@@ -69,6 +69,9 @@ class Inputs:
     def page(self) -> Pieces:
         return counted(self.exam_paragraphs(), lambda text: f'<div class="entry"><p>{escape(text)}</p></div>\n')
 
+    def paper(self) -> Pieces:
+        return counted(self.exam_paragraphs(), lambda text: re.sub(r"[$%&#_{}]", r"\\\g<0>", text) + "\n\n")
+
     def labelled(self) -> Pieces:
         records = (CORPORA.parent / "errors/fce-train.jsonl").read_text(encoding="utf-8").split("\n")[:-1]
         return ((f"{record}\n", len(json.loads(record)["text"].split())) for record in records)

@@ -63,11 +63,12 @@ def program(name: str, variable: str, line: str) -> Way | None:
 
 def checking(inputs: Inputs) -> Iterator[Job]:
     harper, out = program("Harper", "HARPER", "$HARPER"), inputs.work / "output"
-    for flags, words in ([], 800), (["--fast"], 15_000):
+    # Ten times as many words must have fewer findings than the 5,000 that the language server shows.
+    for flags, words in ([], 800), (["--fast"], 10_000):
         name = " ".join(["check", *flags])
         servers = [Way("HTTP", [*flags]), Way("Editor", [*flags])]
         yield Job(name, "essay.md", words, everywhere(f"{name} {{}}", "check", *flags) + servers, harper)
-    for kind in "page.html", "essay.tex", "essay.rst":
+    for kind in "page.html", "paper.tex", "essay.rst":
         yield Job(f"check --fast, {kind.partition('.')[2]}", kind, 8000, [command("check --fast {}")])
     for options in "--diff", "--format sarif", "--format html":
         yield Job(f"check --fast {options}", "essay.md", 8000, [command(f"check --fast {options} {{}}")])

@@ -136,6 +136,9 @@ impl Parser<'_> {
             false => (format!("\\{order}-grams:"), Stage::Ngrams(order)),
         };
         (self.stage, self.read_in_section) = (stage, 0);
+        if (2..=self.counts.len()).contains(&order) {
+            self.model.reserve(order, self.counts[order - 1] as usize);
+        }
         if line == expected.as_bytes() { Ok(()) } else { Err(format!("`{expected}` is expected, not {}", quote(line))) }
     }
 

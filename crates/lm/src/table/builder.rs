@@ -22,6 +22,13 @@ impl Builder {
         Self { words: Interner::new(), has_symbol: [false; _], levels, places: vec![HashMap::default(); MAX_ORDER] }
     }
 
+    /// Makes room for the n-grams that a file promises, but not for many more than it has delivered of the order below.
+    pub fn reserve(&mut self, order: usize, promised: usize) {
+        let count = promised.min(16 * self.levels[order - 2].len());
+        self.levels[order - 1].reserve(count);
+        self.places[order - 1].reserve(count);
+    }
+
     pub fn words(&self) -> &Interner {
         &self.words
     }

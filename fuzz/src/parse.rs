@@ -103,7 +103,7 @@ fn parser_model(input: &[u8]) -> bool {
         let _ = Writer::new(Format::Conllu).write(&best.sentence, &mut String::new());
         let _ = parser.log10_of(&best.sentence);
         if let Some(pcfg) = parser.pcfg() {
-            let words = Vec::from_iter(sentence.words().iter().map(String::as_str));
+            let words = Vec::from_iter(sentence.words().iter().map(AsRef::<str>::as_ref));
             assert_eq!(pcfg.analyse(&words).words.len(), words.len());
         }
     }

@@ -130,7 +130,7 @@ fn use_treebank(input: &Input, format: Option<Format>) -> Option<()> {
         let _ = AttachmentScores::new(std::slice::from_ref(&sentence), std::slice::from_ref(&changed));
         write_back(&changed, Format::Ssf);
     }
-    let script = Script::detect(sentence.words().iter().map(String::as_str)).unwrap_or(Script::Wx);
+    let script = Script::detect(sentence.words().iter().map(AsRef::as_ref)).unwrap_or(Script::Wx);
     sentence.transliterate(script, if script == Script::Itrans { Script::Devanagari } else { Script::Itrans });
     Some(())
 }

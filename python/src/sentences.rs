@@ -59,6 +59,7 @@ fn row(sentence: Sentence, offsets: &mut Offsets) -> SentenceRow {
         .source
         .iter()
         .flat_map(|source| source.tokens.iter().map(|token| source.offset + token.start..source.offset + token.end));
-    let columns = sentence.columns().iter().map(|column| (column.name.clone(), column.values.clone()));
+    let strings = |cells: &[sentval_corpus::Cell]| cells.iter().map(|cell| cell.as_str().into()).collect();
+    let columns = sentence.columns().iter().map(|column| (column.name.clone(), strings(&column.values)));
     (in_text.map(|span| span_in(offsets, span)).collect(), columns.collect())
 }

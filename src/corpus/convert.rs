@@ -111,7 +111,7 @@ fn convert(arguments: &Arguments, out: &mut impl Write) -> anyhow::Result<()> {
         Some(into) => {
             for input in Input::all(&arguments.files) {
                 let sentences = read_all(&mut arguments.read.open(&input, None)?)?;
-                let words = sentences.iter().flat_map(Sentence::words).map(String::as_str);
+                let words = sentences.iter().flat_map(Sentence::words).map(AsRef::as_ref);
                 let from = arguments.from_script.or_else(|| Script::detect(words));
                 let from =
                     from.with_context(|| format!("{} does not look like Hindi; give --from-script", input.name()))?;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
-use sentval_corpus::{Evaluation, Matches, Scheme, Sentence, SupertagScores, column};
+use sentval_corpus::{Cell, Evaluation, Matches, Scheme, Sentence, SupertagScores, column};
 use sentval_text::Input;
 use serde_json::{Value, json};
 
@@ -43,7 +43,7 @@ struct File {
 }
 
 impl File {
-    fn labels(&self, column: Option<&str>) -> Result<Vec<&[String]>, sentval_corpus::Error> {
+    fn labels(&self, column: Option<&str>) -> Result<Vec<&[Cell]>, sentval_corpus::Error> {
         let labels = self.sentences.iter().map(|sentence| match sentence.labels(column) {
             Ok(column) => Ok(&column.values[..]),
             Err(problem) => Err(problem.at(self.input.name(), sentence.line)),
@@ -108,9 +108,8 @@ fn check_alignment(gold: &File, predicted: &File) -> anyhow::Result<()> {
             right.len()
         );
         // Some formats cannot hold a space in a word.
-        let differ = |(right, word): &(&String, &String)| {
-            right != word && right.replace(' ', "_") != **word && !right.is_empty()
-        };
+        let differ =
+            |(right, word): &(&Cell, &Cell)| right != word && right.replace(' ', "_") != **word && !right.is_empty();
         if let Some((right, word)) = right.words().iter().zip(guessed.words()).find(differ) {
             bail!("{name}:{line}: this sentence has `{word}` where {} has `{right}`", place());
         }

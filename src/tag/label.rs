@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use sentval_corpus::{Cut, Format, Problem, Reader, Sentence, Writer, column};
+use sentval_corpus::{Cell, Cut, Format, Problem, Reader, Sentence, Writer, column};
 use sentval_tag::{Grouper, Labels, Pipeline, Tagger};
 use sentval_text::Input;
 use serde_json::{Value, json};
@@ -121,7 +121,7 @@ impl Job<'_> {
             sentence.push(tagger.column(), labels);
         }
         let Some(writer) = &self.writer else {
-            (record["text"], record["tokens"]) = (sentence.text().into(), sentence.words().into());
+            (record["text"], record["tokens"]) = (sentence.text().into(), json!(sentence.words()));
             return Ok(format!("{record}\n"));
         };
         // A column file keeps its own labels beside the new ones.
@@ -130,7 +130,7 @@ impl Job<'_> {
             if self.arguments.wants(&column.name) {
                 add(sentence, &column.name, column.values);
                 if self.arguments.marginals {
-                    let values = confidences.iter().map(|confidence| format!("{confidence:.3}")).collect();
+                    let values = confidences.iter().map(|confidence| format!("{confidence:.3}").into()).collect();
                     add(sentence, &format!("{}_probability", column.name), values);
                 }
             }
@@ -141,7 +141,7 @@ impl Job<'_> {
     }
 
     /// A tagger's labels and, if asked for, their probabilities. For JSON it also fills `record`.
-    fn ask<'t>(&self, tagger: &'t Tagger, inputs: &[&[String]], record: &mut Value) -> (Labels<'t>, Vec<f32>) {
+    fn ask<'t>(&self, tagger: &'t Tagger, inputs: &[&[Cell]], record: &mut Value) -> (Labels<'t>, Vec<f32>) {
         let (Arguments { marginals, decode, n_best, .. }, column) = (self.arguments, tagger.column());
         let is_recorded = self.writer.is_none() && self.arguments.wants(column);
         let (labels, confidences) = if *marginals || *decode == Decode::Marginals {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use sentval_check::score::NAME_COLUMN;
-use sentval_corpus::{BLANK, OUTSIDE, Problem, Sentence, column, is_span_label};
+use sentval_corpus::{BLANK, Cell, OUTSIDE, Problem, Sentence, column, is_span_label};
 use sentval_parse::treebank::{self, Parser};
 use sentval_store::{Store, Writer};
 use sentval_tag::{Pipeline, Tagger, Training};
@@ -48,7 +48,7 @@ fn part(write: impl FnOnce(&mut Writer) -> anyhow::Result<()>) -> anyhow::Result
 /// The words and tags alone, since the tagger will meet raw text. They are the language's own tags if there are any.
 fn tagged(trees: &[Sentence]) -> Vec<Sentence> {
     let with = |name| {
-        let has_tags = |tags: &&[String]| tags.iter().any(|tag| tag != BLANK);
+        let has_tags = |tags: &&[Cell]| tags.iter().any(|tag| tag != BLANK);
         let own = trees.iter().filter_map(|tree| Some((tree.words(), tree.column(name).filter(has_tags)?)));
         own.map(|(words, tags)| Sentence::new(words).with(name, tags)).collect::<Vec<_>>()
     };
@@ -63,7 +63,7 @@ fn read_names(files: &[PathBuf]) -> anyhow::Result<Vec<Sentence>> {
         let Some(names) = columns.into_iter().find(|own| own.values.iter().all(|label| is_span_label(label))) else {
             let last = sentence.labels(None).map_err(|problem| problem.at(file, sentence.line))?;
             let label = last.values.iter().find(|label| !is_span_label(label)).cloned().unwrap_or_default();
-            return Err(Problem::NoSpanLabel(label).at(file, sentence.line).into());
+            return Err(Problem::NoSpanLabel(label.into()).at(file, sentence.line).into());
         };
         sentences.push(Sentence::new(sentence.words()).with(NAME_COLUMN, &names.values));
         Ok(())

@@ -54,7 +54,7 @@ impl Sentence {
                 None => {
                     let tag =
                         self.part_of_speech(word).map_or(BLANK, |tag| if labels::is_verb(tag) { VERB } else { tag });
-                    rows.push(Row { word: text.clone(), tag, head: heads[word], relation: relations[word] });
+                    rows.push(Row { word: text.to_string(), tag, head: heads[word], relation: relations[word] });
                     first = word;
                 }
             }
@@ -103,7 +103,7 @@ impl Sentence {
                     ROOT if is_verb => (heads[word], VERB),
                     relation => (heads[word], relation),
                 };
-                Row { word: self.words()[word].clone(), tag: if is_verb { VERB } else { BLANK }, head, relation }
+                Row { word: self.words()[word].to_string(), tag: if is_verb { VERB } else { BLANK }, head, relation }
             }));
         }
         Ok(self.with_rows(&rows))

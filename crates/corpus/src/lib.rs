@@ -53,7 +53,7 @@ pub use scoring::brackets::{BracketScorer, BracketStatus, BracketTotals, Malform
 pub use scoring::parameters::BracketParameters;
 pub use scoring::supertags::SupertagScores;
 pub use script::Script;
-pub use sentence::{BLANK, Column, ExtraRow, Sentence, Source, column};
+pub use sentence::{BLANK, Cell, Column, ExtraRow, Sentence, Source, column};
 pub use spans::{OUTSIDE, Role, Scheme, Span, is_span_label, renamed, runs, spans};
 pub use split::Split;
 pub use statistics::Statistics;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{GROUP_JOINER, Sentence, column};
+use crate::{Cell, GROUP_JOINER, Sentence, column};
 
 const VIRAMA: &str = "्";
 /// Starts a romanised word that was in Latin letters to begin with.
@@ -210,7 +210,7 @@ impl Sentence {
             return;
         }
         let rewritten =
-            |words: &[String]| words.iter().map(|word| from.transliterate(word, into).into()).collect::<Vec<String>>();
+            |words: &[Cell]| words.iter().map(|word| from.transliterate(word, into).into()).collect::<Vec<Cell>>();
         self.set_words(rewritten(self.words()));
         if let Some(lemmas) = self.column(column::LEMMA) {
             self.set(column::LEMMA, rewritten(lemmas));

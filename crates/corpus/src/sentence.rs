@@ -41,13 +41,16 @@ pub mod column {
 /// What a file writes for a missing value.
 pub const BLANK: &str = "_";
 
+/// A word or a label. Nearly all are short enough to be kept in place, so a corpus takes few allocations.
+pub type Cell = compact_str::CompactString;
+
 /// One value for each token of a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Column {
     /// One of [`column`], a number, or a name that the user gave.
     pub name: String,
     /// The values, in the order of the tokens.
-    pub values: Vec<String>,
+    pub values: Vec<Cell>,
 }
 
 impl Column {
@@ -98,8 +101,8 @@ pub struct Sentence {
 
 impl Sentence {
     /// A sentence with only its words.
-    pub fn new(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let values = words.into_iter().map(Into::into).collect();
+    pub fn new(words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let values = words.into_iter().map(Cell::new).collect();
         Self::from_columns(vec![Column { name: column::FORM.into(), values }])
     }
 
@@ -131,7 +134,7 @@ impl Sentence {
     }
 
     /// The words.
-    pub fn words(&self) -> &[String] {
+    pub fn words(&self) -> &[Cell] {
         self.column(column::FORM).expect("every sentence has words")
     }
 
@@ -161,15 +164,15 @@ impl Sentence {
     }
 
     /// The values of the column with this name or number.
-    pub fn column(&self, name: &str) -> Option<&[String]> {
+    pub fn column(&self, name: &str) -> Option<&[Cell]> {
         self.position_of(name).map(|index| &self.columns[index].values[..])
     }
 
     /// The values of a column, or those that CoNLL-U keeps for every word in `misc` as `name=value`.
     pub fn annotation<'a>(&'a self, name: &str) -> Option<Vec<&'a str>> {
-        let in_misc = |cell: &'a String| cell.split('|').find_map(|item| item.strip_prefix(name)?.strip_prefix('='));
+        let in_misc = |cell: &'a Cell| cell.split('|').find_map(|item| item.strip_prefix(name)?.strip_prefix('='));
         match self.column(name) {
-            Some(values) => Some(values.iter().map(String::as_str).collect()),
+            Some(values) => Some(values.iter().map(Cell::as_str).collect()),
             None => self.column("misc")?.iter().map(in_misc).collect(),
         }
     }
@@ -201,7 +204,7 @@ impl Sentence {
     ///
     /// # Panics
     /// Unless there is one value for each token.
-    pub fn set(&mut self, name: &str, values: impl IntoIterator<Item = impl Into<String>>) {
+    pub fn set(&mut self, name: &str, values: impl IntoIterator<Item = impl AsRef<str>>) {
         let replaced = self.columns.iter().position(|column| column.name == name);
         self.push(name, values);
         if let Some(index) = replaced {
@@ -213,8 +216,8 @@ impl Sentence {
     ///
     /// # Panics
     /// Unless there is one for each token.
-    pub fn set_words(&mut self, words: Vec<String>) {
-        self.tree.iter_mut().for_each(|tree| tree.replace_words(&mut words.iter()));
+    pub fn set_words(&mut self, words: Vec<Cell>) {
+        self.tree.iter_mut().for_each(|tree| tree.replace_words(&mut words.iter().map(Cell::as_str)));
         self.set(column::FORM, words);
     }
 
@@ -222,8 +225,8 @@ impl Sentence {
     ///
     /// # Panics
     /// Unless there is one value for each token.
-    pub fn push(&mut self, name: &str, values: impl IntoIterator<Item = impl Into<String>>) {
-        let values: Vec<String> = values.into_iter().map(Into::into).collect();
+    pub fn push(&mut self, name: &str, values: impl IntoIterator<Item = impl AsRef<str>>) {
+        let values: Vec<Cell> = values.into_iter().map(Cell::new).collect();
         assert_eq!(values.len(), self.len(), "column `{name}` needs one value for each token");
         self.as_ssf = None;
         self.columns.push(Column { name: name.into(), values });
@@ -237,7 +240,7 @@ impl Sentence {
     }
 
     /// This sentence after [`set`](Self::set).
-    pub fn with(mut self, name: &str, values: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn with(mut self, name: &str, values: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.set(name, values);
         self
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use serde::Serialize;
 
-use crate::{Sentence, spans};
+use crate::{Cell, Sentence, spans};
 
 /// Counts over the sentences [added](Self::add) so far.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -25,19 +25,19 @@ pub struct Statistics {
     /// Spans of each kind.
     pub spans: BTreeMap<String, usize>,
     #[serde(skip)]
-    vocabulary: HashSet<String>,
+    vocabulary: HashSet<Cell>,
 }
 
 impl Statistics {
     /// Counts a sentence and its labels, if it has any.
-    pub fn add(&mut self, sentence: &Sentence, labels: &[String]) {
+    pub fn add(&mut self, sentence: &Sentence, labels: &[Cell]) {
         self.documents += usize::from(sentence.starts_document());
         self.sentences += 1;
         self.tokens += sentence.len();
         self.longest = self.longest.max(sentence.len());
         self.vocabulary.extend(sentence.words().iter().cloned());
         self.types = self.vocabulary.len();
-        labels.iter().for_each(|label| *self.labels.entry(label.clone()).or_default() += 1);
+        labels.iter().for_each(|label| *self.labels.entry(label.to_string()).or_default() += 1);
         spans(labels).iter().for_each(|span| *self.spans.entry(span.kind.into()).or_default() += 1);
     }
 }

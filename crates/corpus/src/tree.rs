@@ -69,11 +69,11 @@ impl Tree {
     }
 
     /// Gives each of the [words](Self::tagged_words) the next of some others.
-    pub fn replace_words<'a>(&mut self, words: &mut impl Iterator<Item = &'a String>) {
+    pub fn replace_words<'a>(&mut self, words: &mut impl Iterator<Item = &'a str>) {
         if !self.is_leaf() && !NOT_WORDS.contains(&self.category()) {
             self.children.iter_mut().for_each(|child| child.replace_words(words));
         } else if self.is_leaf()
-            && let Some(word) = words.next().filter(|word| **word != unescape(&self.label))
+            && let Some(word) = words.next().filter(|word| *word != unescape(&self.label))
         {
             self.label = escape(word);
         }

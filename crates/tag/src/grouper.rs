@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use sentval_corpus::{GROUP_JOINER, Script, Sentence, Source, Tree, group_members};
+use sentval_corpus::{Cell, GROUP_JOINER, Script, Sentence, Source, Tree, group_members};
 use sentval_store::{Store, Writer};
 
 use crate::{Error, Tagger, Templates, Training};
@@ -44,7 +44,7 @@ impl Grouper {
             ..Training::default()
         };
         let tagger = Tagger::train(&sentences.iter().map(in_words).collect::<Vec<_>>(), &training, |_| {})?;
-        let script = Script::detect(sentences.iter().flat_map(Sentence::words).map(String::as_str));
+        let script = Script::detect(sentences.iter().flat_map(Sentence::words).map(Cell::as_str));
         Ok(Some(Self { tagger, script }))
     }
 
@@ -68,7 +68,7 @@ impl Grouper {
 
     /// Some words in the script of the training corpus, if they are in another. Devanagari is always recognised;
     /// the words of one sentence are too few to tell WX from ITRANS, so neither is turned into the other.
-    pub fn transliterated(&self, words: &[impl AsRef<str>]) -> Option<Vec<String>> {
+    pub fn transliterated(&self, words: &[impl AsRef<str>]) -> Option<Vec<Cell>> {
         let (from, into) = Script::detect(words.iter().map(AsRef::as_ref)).zip(self.script)?;
         let crosses = (from == Script::Devanagari) != (into == Script::Devanagari);
         crosses.then(|| words.iter().map(|word| from.transliterate(word.as_ref(), into).into()).collect())

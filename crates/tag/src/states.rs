@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use sentval_corpus::{OUTSIDE, Role, Scheme, spans};
+use sentval_corpus::{Cell, OUTSIDE, Role, Scheme, spans};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -44,11 +44,11 @@ pub(crate) struct States {
 }
 
 impl Inventory {
-    pub fn of(sequences: &[&[String]]) -> Self {
+    pub fn of(sequences: &[&[Cell]]) -> Self {
         let scheme = Scheme::detect(sequences.iter().copied());
         let names: foldhash::HashSet<&str> = match scheme {
             Some(_) => sequences.iter().flat_map(|labels| spans(labels)).map(|span| span.kind).collect(),
-            None => sequences.iter().copied().flatten().map(String::as_str).collect(),
+            None => sequences.iter().copied().flatten().map(Cell::as_str).collect(),
         };
         Self { scheme, names: BTreeSet::from_iter(names).into_iter().map(String::from).collect() }
     }
@@ -85,7 +85,7 @@ impl States {
     }
 
     /// The states of one of the sequences that the inventory was made from.
-    pub fn encode(&self, labels: &[String]) -> Vec<u16> {
+    pub fn encode(&self, labels: &[Cell]) -> Vec<u16> {
         let Inventory { scheme, names } = &self.inventory;
         let index_of = |name: &str| names.partition_point(|other| other.as_str() < name);
         if scheme.is_none() {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use sentval_corpus::{Cut, Problem, Scheme, Sentence, spans};
+use sentval_corpus::{Cell, Cut, Problem, Scheme, Sentence, spans};
 use sentval_store::{Store, Writer};
 use serde::{Deserialize, Serialize};
 
@@ -140,7 +140,7 @@ impl Tagger {
     }
 
     /// Its input columns in a sentence. Of several columns with one name, it reads the last.
-    pub fn inputs_of<'s>(&self, sentence: &'s Sentence) -> Result<Vec<&'s [String]>, Problem> {
+    pub fn inputs_of<'s>(&self, sentence: &'s Sentence) -> Result<Vec<&'s [Cell]>, Problem> {
         let columns = sentence.columns();
         let find = |input: &InputColumn| {
             let by_place = || {

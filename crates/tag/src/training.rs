@@ -1,6 +1,6 @@
 //! From labelled sentences to a tagger: which columns are read, and by which model.
 
-use sentval_corpus::{BLANK, Cut, Problem, Sentence, column};
+use sentval_corpus::{BLANK, Cell, Cut, Problem, Sentence, column};
 use serde::{Deserialize, Serialize};
 
 use crate::crf::Crf;
@@ -53,7 +53,7 @@ impl Training {
 
 /// How the tokens of some sentences were cut.
 fn cut_of(sentences: &[Sentence]) -> Cut {
-    let is_letter = |word: &String| word.chars().count() == 1;
+    let is_letter = |word: &Cell| word.chars().count() == 1;
     if [column::GAP, column::LINE].iter().all(|name| sentences[0].column(name).is_some()) {
         Cut::Document
     } else if sentences.iter().flat_map(Sentence::words).all(is_letter) {

@@ -103,7 +103,7 @@ fn every_labelling_is_well_formed_and_their_probabilities_give_the_marginals() {
     for (method, scheme) in
         METHODS.into_iter().flat_map(|m| [Scheme::Iob1, Scheme::Iob2, Scheme::Bioes].map(|s| (m, s)))
     {
-        let respell = |labels: &[String]| scheme.labels(&spans(labels), labels.len());
+        let respell = |labels: &[sentval_corpus::Cell]| scheme.labels(&spans(labels), labels.len());
         let respelled = |one: Sentence| one.clone().with("label", respell(one.column("label").unwrap()));
         let tagger = train(&corpus(NAMES).into_iter().map(respelled).collect::<Vec<_>>(), &by(method));
         let words: &[&[&str]] = &[&["Town", "Lee", "Zed", "Old"]];

@@ -74,7 +74,7 @@ impl Sentence {
         for (place, (word, &(tag, side))) in self.words().iter().zip(&labels).enumerate() {
             let is_continued = labels.get(place + 1).is_some_and(|(_, next)| *next == INSIDE);
             let is_modifier = side == INSIDE && is_continued && joins_chunk(tag, false);
-            let mut unit = Unit::new(Body::Word(word.clone()));
+            let mut unit = Unit::new(Body::Word(word.to_string()));
             if side == INSIDE && !is_modifier {
                 chunk.push(unit);
                 unit = Unit::new(Body::Group(Bracket::Chunk, std::mem::take(&mut chunk)));
@@ -114,7 +114,9 @@ pub(crate) fn write(sentence: &Sentence, out: &mut String) -> Result<(), Problem
     let labels =
         given.map_or_else(|| supertags(sentence), |labels| Ok(labels.into_iter().map(String::from).collect()))?;
     for (position, (word, label)) in sentence.words().iter().zip(&labels).enumerate() {
-        for (value, after) in [(word, SEPARATOR), (label, if position + 1 == labels.len() { "\n" } else { " " })] {
+        for (value, after) in
+            [(word.as_str(), SEPARATOR), (label, if position + 1 == labels.len() { "\n" } else { " " })]
+        {
             push_cell(out, if value.is_empty() { BLANK } else { value }, |c| c.is_ascii_whitespace());
             out.push_str(after);
         }

@@ -45,7 +45,7 @@ impl Parse for Parser {
         let words = sentence.len();
         for (head, &line) in sentence.column(column::HEAD).into_iter().flatten().zip(&word_lines) {
             if head != BLANK && !head.parse().is_ok_and(|head: usize| head <= words) {
-                return Err(lines.error_at(line, Problem::Head { head: head.clone(), words }));
+                return Err(lines.error_at(line, Problem::Head { head: head.to_string(), words }));
             }
         }
         Ok(Some(sentence))

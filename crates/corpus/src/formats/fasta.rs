@@ -2,7 +2,7 @@
 
 use super::Parse;
 use crate::lines::Lines;
-use crate::{Error, Problem, Sentence, column};
+use crate::{Cell, Error, Problem, Sentence, column};
 
 const LABELS: &str = ":labels";
 const LINE_LETTERS: usize = 60;
@@ -41,7 +41,8 @@ impl Parse for Parser {
         }
         let (header, line) = (lines.line().to_owned(), lines.number());
         // Lower case only marks repeats and doubtful stretches.
-        let mut sentence = Sentence::new(letters(lines)?.iter().map(char::to_ascii_uppercase));
+        let mut sentence =
+            Sentence::new(letters(lines)?.iter().map(|letter| Cell::from_iter([letter.to_ascii_uppercase()])));
         (sentence.comments, sentence.line) = (vec![header], line);
         if sentence.is_empty() {
             return Err(lines.error_at(line, Problem::EmptyRecord));
@@ -55,12 +56,12 @@ impl Parse for Parser {
         if labels.len() != sentence.len() {
             return Err(lines.error_at(line, Problem::LabelCount { labels: labels.len(), letters: sentence.len() }));
         }
-        Ok(Some(sentence.with(column::LABEL, labels)))
+        Ok(Some(sentence.with(column::LABEL, labels.into_iter().map(|label| Cell::from_iter([label])))))
     }
 }
 
-pub(crate) fn write(sentence: &Sentence, labels: Option<&[String]>, out: &mut String) -> Result<(), &'static str> {
-    let is_letter = |value: &String| value.chars().count() == 1 && !value.starts_with(['>', ';', ' ']);
+pub(crate) fn write(sentence: &Sentence, labels: Option<&[Cell]>, out: &mut String) -> Result<(), &'static str> {
+    let is_letter = |value: &Cell| value.chars().count() == 1 && !value.starts_with(['>', ';', ' ']);
     if !sentence.words().iter().chain(labels.into_iter().flatten()).all(is_letter) {
         return Err("every token and label must be one letter");
     }

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Parse;
 use crate::lines::Lines;
-use crate::{Cut, Error, Problem, Scheme, Sentence, Span, column, is_span_label, runs, spans};
+use crate::{Cell, Cut, Error, Problem, Scheme, Sentence, Span, column, is_span_label, runs, spans};
 
 pub(crate) struct Parser {
     pub fields: Vec<String>,
@@ -108,7 +108,7 @@ impl Parse for Parser {
     }
 }
 
-pub(crate) fn write(sentence: &Sentence, labels: &[String], out: &mut String) -> Result<(), &'static str> {
+pub(crate) fn write(sentence: &Sentence, labels: &[Cell], out: &mut String) -> Result<(), &'static str> {
     let spans = if labels.iter().all(|label| is_span_label(label)) { spans(labels) } else { runs(labels) };
     if !spans.iter().all(|span| span.kind.starts_with(char::is_alphabetic) && span.kind.chars().all(is_in_name)) {
         return Err("a label is not a name that a mark can have");

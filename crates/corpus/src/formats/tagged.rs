@@ -2,7 +2,7 @@
 
 use super::{Parse, push_cell};
 use crate::lines::Lines;
-use crate::{BLANK, Error, Problem, Sentence, column};
+use crate::{BLANK, Cell, Error, Problem, Sentence, column};
 
 pub(crate) struct Parser;
 
@@ -24,7 +24,7 @@ impl Parse for Parser {
     }
 }
 
-pub(crate) fn write(words: &[String], tags: &[String], out: &mut String) -> Result<(), &'static str> {
+pub(crate) fn write(words: &[Cell], tags: &[Cell], out: &mut String) -> Result<(), &'static str> {
     if tags.iter().any(|tag| tag.contains('/')) {
         return Err("a tag holds a slash");
     }

@@ -20,7 +20,7 @@ impl SupertagScores {
     pub fn new(gold: &[Sentence], predicted: &[Sentence]) -> Result<Self, Problem> {
         let in_two_columns = |sentence: &Sentence| {
             let last = sentence.columns().last().filter(|_| !sentence.is_conllu());
-            let last = last.map(|column| column.values.iter().map(String::as_str).collect());
+            let last = last.map(|column| column.values.iter().map(AsRef::as_ref).collect());
             let labels: Vec<&str> =
                 last.or_else(|| sentence.annotation(column::SUPERTAG)).unwrap_or(vec![BLANK; sentence.len()]);
             let (tags, chunks): (Vec<_>, Vec<_>) =

@@ -13,7 +13,7 @@ pub fn sentence(words: &str) -> Sentence {
     Sentence::new(cells(0)).with(column::XPOS, cells(1)).with(column::HEAD, cells(2)).with(column::DEPREL, cells(3))
 }
 
-pub fn arcs(sentence: &Sentence) -> (&[String], Vec<usize>, Vec<&str>) {
+pub fn arcs(sentence: &Sentence) -> (&[sentval_corpus::Cell], Vec<usize>, Vec<&str>) {
     (sentence.words(), sentence.tree_heads().unwrap(), sentence.relations())
 }
 

@@ -183,7 +183,8 @@ proptest! {
         for format in [Format::Conllu, Format::Columns, Format::Tagged] {
             let options = ReadOptions { format: Some(format), ..Default::default() };
             let (_, again) = try_read(write(std::slice::from_ref(&sentence), format), &options).unwrap();
-            prop_assert_eq!((again[0].words(), &again[0].label_column().unwrap().values), (&words[..], &tags));
+            prop_assert_eq!(again[0].words(), &words);
+prop_assert_eq!(&again[0].label_column().unwrap().values, &tags);
         }
     }
 

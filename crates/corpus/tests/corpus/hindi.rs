@@ -309,7 +309,7 @@ fn scripts_are_told_apart_and_turned_into_each_other() {
 #[test]
 fn the_words_of_a_treebank_come_back_from_each_script() {
     let Some(sentences) = corpus("ud-hindi-hdtb/dev.conllu") else { return };
-    let words: std::collections::BTreeSet<&String> = sentences.iter().flat_map(Sentence::words).collect();
+    let words: std::collections::BTreeSet<_> = sentences.iter().flat_map(Sentence::words).collect();
     for script in [Script::Wx, Script::Itrans] {
         let romanised: Vec<_> = words.iter().map(|word| Script::Devanagari.transliterate(word, script)).collect();
         assert_eq!(Script::detect(romanised.iter().map(|word| &**word)), Some(script));

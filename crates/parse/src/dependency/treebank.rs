@@ -1,6 +1,6 @@
 //! Annotated sentences, checked and numbered for training.
 
-use sentval_corpus::Sentence;
+use sentval_corpus::{Cell, Sentence};
 
 use super::crossing::lift;
 use super::inventory::{Relations, Side, Tags};
@@ -16,7 +16,7 @@ const LIFTED_ONE_IN: usize = 150;
 
 /// One sentence. Its heads and relations are by position from 1.
 pub(super) struct Example<'a> {
-    pub words: &'a [String],
+    pub words: &'a [Cell],
     pub tags: Vec<u8>,
     pub heads: Vec<usize>,
     /// The heads once no arcs cross.

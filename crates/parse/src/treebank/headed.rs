@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use sentval_corpus::{Problem, Sentence, Tree, column};
+use sentval_corpus::{Cell, Problem, Sentence, Tree, column};
 use serde::{Deserialize, Serialize};
 
 use super::rules::{ON_LEFT, ON_RIGHT};
@@ -70,7 +70,7 @@ impl Headed {
 
 /// A sentence with its tree, whose root is always an outer bracket without a label.
 pub(super) struct Example<'a> {
-    pub words: &'a [String],
+    pub words: &'a [Cell],
     pub tree: Headed,
 }
 
@@ -101,7 +101,7 @@ pub(super) fn with_dependencies<'a>(
         (Notation::of(&sentences[first], rules.clone()).map_err(fault(first))?, sentences.to_vec());
     for (index, sentence) in sentences.iter().enumerate().filter(|(_, sentence)| lacks_heads(sentence)) {
         if let Some(Example { words, tree }) = notation.read(sentence).map_err(fault(index))? {
-            converted[index] = notation.sentence(&tree, &Vec::from_iter(words.iter().map(String::as_str)));
+            converted[index] = notation.sentence(&tree, &Vec::from_iter(words.iter().map(Cell::as_str)));
         }
     }
     Ok(converted.into())

@@ -34,7 +34,7 @@ impl Hyphens {
                 *kept.entry(before.to_lowercase()).or_default() += 1;
             }
             for three in words.windows(3).filter(|three| three[1] == "-") {
-                *kept.entry(three[0].to_lowercase()).or_default() -= 1;
+                *kept.entry(three[0].as_str().to_lowercase()).or_default() -= 1;
             }
         }
         if kept.values().sum::<i64>() >= 0 {

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::{HashMap, HashMapExt};
-use sentval_corpus::{GROUP_JOINER, Sentence, column, match_key};
+use sentval_corpus::{Cell, GROUP_JOINER, Sentence, column, match_key};
 use sentval_store::{Store, Writer};
 use sentval_tag::table::Rows;
 use sentval_tag::{CrfOptions, Decoding, Tagger, Templates, WordClasses, mix, plain};
@@ -183,7 +183,7 @@ struct Seen {
     is_opening: bool,
 }
 
-fn count_words(sentences: &[(&[String], Vec<u16>)], stemming: Option<Stemming>) -> BTreeMap<String, Seen> {
+fn count_words(sentences: &[(&[Cell], Vec<u16>)], stemming: Option<Stemming>) -> BTreeMap<String, Seen> {
     let (mut seen, mut openings) = (HashMap::<String, Seen>::new(), Vec::new());
     let add = |seen: &mut HashMap<String, Seen>, form, tag, is_opening| {
         let word = seen.entry(form).or_insert_with(|| Seen { is_opening, ..Seen::default() });
@@ -242,7 +242,7 @@ fn train_guesser(
 impl Lexicon {
     /// Learns from sentences with the numbers of their tags.
     pub fn train(
-        sentences: &[(&[String], Vec<u16>)],
+        sentences: &[(&[Cell], Vec<u16>)],
         tags: usize,
         stemming: Option<Stemming>,
         classes: Option<&WordClasses>,
@@ -320,7 +320,7 @@ impl Lexicon {
     }
 
     /// Each word with only its given tag.
-    pub fn tagged_tokens(&self, words: &[String], tags: &[u16]) -> Vec<Token> {
+    pub fn tagged_tokens(&self, words: &[Cell], tags: &[u16]) -> Vec<Token> {
         let narrow =
             |(token, &tag): (Token, _)| Token { readings: token.reading(tag).copied().into_iter().collect(), ..token };
         self.tokens(words, 0.0).into_iter().zip(tags).map(narrow).collect()

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
+use sentval_corpus::Cell;
 
 use crate::features::{Cells, Features, Slot};
 
@@ -37,7 +38,7 @@ pub(super) struct Examples {
 
 impl Examples {
     /// Each sequence is its input columns and its states.
-    pub fn new(sequences: &[(Vec<&[String]>, Vec<u16>)], features: &Features, edge: usize, min_count: u32) -> Self {
+    pub fn new(sequences: &[(Vec<&[Cell]>, Vec<u16>)], features: &Features, edge: usize, min_count: u32) -> Self {
         let (mut cells, mut places, mut states, mut pieces) =
             (Cells::new(features), Vec::new(), Vec::new(), Vec::new());
         for (columns, own) in sequences {

@@ -148,8 +148,8 @@ mod tests {
     use crate::features::Features;
     use crate::states::{Inventory, States};
 
-    fn strings(text: &str) -> Vec<String> {
-        text.split(' ').map(String::from).collect()
+    fn strings(text: &str) -> Vec<sentval_corpus::Cell> {
+        text.split(' ').map(Into::into).collect()
     }
 
     /// Compares every derivative of the last piece of a sequence with a central difference of the loss.

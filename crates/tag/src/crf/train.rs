@@ -7,6 +7,7 @@ use rand::seq::SliceRandom;
 use rand::{RngCore, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
+use sentval_corpus::Cell;
 
 use super::examples::{Examples, Piece, RARE};
 use super::objective::{Gradient, Hardship, PREFETCH_DISTANCE};
@@ -225,7 +226,7 @@ fn descend_arcs(arcs: &mut Parameters, gradients: &[Gradient], rate: f32) {
 impl Crf {
     /// Each sequence is its input columns and its states.
     pub fn train(
-        sequences: &[(Vec<&[String]>, Vec<u16>)],
+        sequences: &[(Vec<&[Cell]>, Vec<u16>)],
         states: &States,
         features: Features,
         options: &CrfOptions,

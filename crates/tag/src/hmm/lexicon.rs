@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
+use sentval_corpus::Cell;
 use sentval_store::{Array, Error, Store, Writer};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -67,7 +68,7 @@ fn key(kind: u64, text: &str) -> u64 {
 }
 
 impl Lexicon {
-    pub fn count<'a>(sequences: impl Iterator<Item = (&'a [String], &'a [u16])>, states: usize) -> Self {
+    pub fn count<'a>(sequences: impl Iterator<Item = (&'a [Cell], &'a [u16])>, states: usize) -> Self {
         let mut words = HashMap::<_, HashMap<(u16, u16), u32>>::default();
         for (own_words, own_states) in sequences {
             let before = [states as u16].into_iter().chain(own_states.iter().copied());

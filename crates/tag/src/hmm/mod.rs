@@ -9,6 +9,7 @@ mod lexicon;
 mod trigrams;
 
 pub(crate) use lattice::PairLattice;
+use sentval_corpus::Cell;
 use sentval_store::{Store, Writer};
 
 use self::lexicon::Lexicon;
@@ -23,7 +24,7 @@ pub(crate) struct Hmm {
 
 impl Hmm {
     /// Each sequence is its input columns, of which the first has the words, and its states.
-    pub fn train(sequences: &[(Vec<&[String]>, Vec<u16>)], states: &States) -> Self {
+    pub fn train(sequences: &[(Vec<&[Cell]>, Vec<u16>)], states: &States) -> Self {
         let (trigrams, lexicon) = rayon::join(
             || Trigrams::count(sequences.iter().map(|(_, own)| &own[..]), states),
             || Lexicon::count(sequences.iter().map(|(columns, own)| (columns[0], &own[..])), states.len()),

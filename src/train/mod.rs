@@ -199,7 +199,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         false_alarms: arguments.false_alarms,
         keeps_examples: arguments.keep_examples,
         noun_tags: arguments.chunk_nouns,
-        advice: arguments.advice,
+        advice: Advice::ALL.into_iter().filter(|advice| arguments.advice.contains(advice)).collect(),
         checkpoints: arguments.checkpoints,
     };
     let progress = Progress::start();

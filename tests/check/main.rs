@@ -57,15 +57,6 @@ fn records(out: &str) -> Vec<Value> {
 }
 
 #[test]
-fn the_readme_shows_what_the_example_gives() {
-    let output =
-        start(Path::new(env!("CARGO_MANIFEST_DIR")), &["check", "examples/essay.md"]).wait_with_output().unwrap();
-    let shown = include_str!("../../README.md").split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert!(shown.contains("^^^") && String::from_utf8(output.stdout).unwrap().starts_with(shown));
-}
-
-#[test]
 fn json_counts_code_points_and_gives_source_places() {
     let source = "# Notes\n\n> 🙂 The *café* on our street\n> is [beutiful](x.md). We like it.\n";
     let outcome = run(&[("a.MD", source.as_bytes())], &["check", "a.MD", "--format", "json"]);

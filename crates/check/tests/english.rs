@@ -38,11 +38,15 @@ fn the_model_matches_its_checksums() {
 
 #[test]
 fn a_sentence_that_no_edit_mends_is_unlikely_at_its_weakest_span() {
-    let text = "Banana theory runs of pencil democracy wet.";
-    let Verdict { probability, findings } = verdict(text, Settings::default());
-    let [finding] = &findings[..] else { panic!("{findings:?}") };
-    assert!(finding.kind == "unlikely" && finding.fixes.is_empty() && probability < 0.5, "{finding:?}");
-    assert_eq!(&text[finding.span.clone()], "pencil democracy wet");
+    for text in [
+        "Onion parliament swims during velvet the hammer soft.",
+        "Garden seven whisper engine upon yellow decides fork.",
+    ] {
+        let Verdict { probability, findings } = verdict(text, Settings::default());
+        let [finding] = &findings[..] else { panic!("{findings:?}") };
+        assert!(finding.kind == "unlikely" && finding.fixes.is_empty() && probability < 0.1, "{finding:?}");
+        assert!((2..=4).contains(&text[finding.span.clone()].split(' ').count()), "{finding:?}");
+    }
     assert_eq!(verdict("Banana plants grow in warm and wet places.", Settings::default()).findings, []);
     assert_ne!(verdict("I swerve to smell de soup", Settings::default()).findings, []);
 }

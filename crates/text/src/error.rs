@@ -83,6 +83,7 @@ impl From<serde_json::Error> for Problem {
 
 /// The parser was given one line, so its own line number would mislead.
 fn json_fault(error: &serde_json::Error) -> String {
-    let fault = if error.is_data() { "not a valid record" } else { "not a JSON object" };
+    // What starts as anything but an object is refused before its first column.
+    let fault = if error.is_data() && error.column() > 1 { "not a valid record" } else { "not a JSON object" };
     format!("{fault}: {}", error.to_string().replace(" at line 1 column ", " at column "))
 }

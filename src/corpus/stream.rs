@@ -32,17 +32,14 @@ pub fn print_each(
     work: impl Fn(Sentence) -> Result<String, Problem> + Sync,
 ) -> anyhow::Result<()> {
     let file = reader.name().to_owned();
-    let text_of = |sentence: Sentence| {
-        let line = sentence.line;
-        work(sentence).map_err(|why| why.at(&file, line))
-    };
+    // A copy costs less than freeing the reader's memory on another thread, where both would wait for the allocator.
+    let text_of = |sentence: &Sentence| work(sentence.clone()).map_err(|why| why.at(&file, sentence.line));
     let (mut batch, mut fault) = read_batch(reader);
     let mut count = 0;
     while let Some(first) = batch.first() {
         count += batch.len();
         progress.stage(format!("{file}:{}", first.line));
-        let (next, texts) =
-            rayon::join(|| read_batch(reader), || batch.into_par_iter().map(text_of).collect::<Vec<_>>());
+        let (next, texts) = rayon::join(|| read_batch(reader), || batch.par_iter().map(text_of).collect::<Vec<_>>());
         let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
         texts.into_iter().try_for_each(|text| anyhow::Ok(out.write_all(text?.as_bytes())?))?;
         out.flush()?;

@@ -38,10 +38,9 @@ fn the_model_matches_its_checksums() {
 
 #[test]
 fn a_sentence_that_no_edit_mends_is_unlikely_at_its_weakest_span() {
-    for text in [
-        "Onion parliament swims during velvet the hammer soft.",
-        "Garden seven whisper engine upon yellow decides fork.",
-    ] {
+    for text in
+        ["Mirror tax climbs cabbage with idea loudly shoe.", "Garden seven whisper engine upon yellow decides fork."]
+    {
         let Verdict { probability, findings } = verdict(text, Settings::default());
         let [finding] = &findings[..] else { panic!("{findings:?}") };
         assert!(finding.kind == "unlikely" && finding.fixes.is_empty() && probability < 0.1, "{finding:?}");

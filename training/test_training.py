@@ -102,4 +102,4 @@ class TrainingTest(unittest.TestCase):
         (self.folder / "marked.txt").write_text('{"text": "Hi.", "edits": []}\n{"text": "Hi."}\n')
         result = subprocess.run(self.command(), stderr=subprocess.PIPE, text=True, check=False)
         self.assertEqual(result.returncode, 2)
-        self.assertRegex(result.stderr, r"^sentval: .*marked.txt:2: missing field `edits`.*\n$")
+        self.assertRegex(result.stderr, r"^sentval: .*marked.txt:2: not a valid record: missing field `edits`.*\n$")

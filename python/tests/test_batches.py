@@ -119,7 +119,7 @@ class Rows(unittest.TestCase):
 class Files(InFolder):
     def test_a_missing_or_wrong_model_is_an_ordinary_exception(self) -> None:
         cut = self.folder / "cut.lm"
-        cut.write_bytes((TINY.parent / "version-1/fast.lm").read_bytes()[:2000])
+        cut.write_bytes((TINY.parent.parent / "stored/lm/fast.lm").read_bytes()[:2000])
         for kind in (
             sentval.Checker,
             sentval.LanguageModel,

@@ -14,7 +14,6 @@ fn training_text() {
     );
     scratch.fail("train --output m --field t", "{\"t\": \"a\"}\n{}", "<stdin>:2: the record has no text field");
     scratch.fail("train --output m --tokenizer sentval", b"fine\ncaf\xE9\n", "<stdin>:2: this is not UTF-8");
-    scratch.fail("train --output m --tokenizer sentval", b"a\0b\0\n\0", "<stdin>:1: this is a binary file");
     scratch.fail("train --output m", "{\"body\": \"a\"}", "<stdin>:1: the record has no text field");
     scratch.write("a.json", "[\n  \"a\"\n]").fail("train a.json", "", "a.json:1: not a JSON object");
     scratch.write("a.csv", "id,body\n1,text\n").fail("train a.csv", "", "a.csv:1: the header has no column “text”");

@@ -96,8 +96,5 @@ impl Tokenizer {
 }
 
 fn utf8(bytes: &[u8]) -> Result<&str, Problem> {
-    if memchr::memchr(0, bytes).is_some() {
-        return Err(Problem::Binary);
-    }
     str::from_utf8(bytes).map_err(|error| Problem::Encoding(bytes[error.valid_up_to()]))
 }
